@@ -1,0 +1,31 @@
+"""Rank a patient's variants by how well they explain the phenotype.
+
+Names are imported on first use, which keeps the command line quick to start.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from varsleuth.errors import DataError, InputError, VarSleuthError
+
+if TYPE_CHECKING:
+    from varsleuth.reference.pack import open_data
+
+__version__ = "0.1.0"
+__all__ = ["DataError", "InputError", "VarSleuthError", "open_data"]
+
+_HOMES = {
+    "open_data": "reference.pack",
+    "rank": "api.rank",
+    "explain": "api.explain",
+    "rank_genes": "api.genes",
+    "score": "api.score",
+    "score_calls": "pathogenicity.amazonforest",
+    "reclassify": "api.reclassify",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'varsleuth' has no attribute {name!r}")
+    return getattr(import_module(f"varsleuth.{_HOMES[name]}"), name)

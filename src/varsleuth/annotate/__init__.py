@@ -1,0 +1,1 @@
+"""What is known of each allele: its consequence, frequency and published scores."""

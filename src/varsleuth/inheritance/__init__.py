@@ -1,0 +1,1 @@
+"""Candidates: the alleles and inheritance modes that could explain the patient."""

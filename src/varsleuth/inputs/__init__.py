@@ -1,0 +1,1 @@
+"""What the user gives: variant calls, the case, the pedigree and gene panels."""

@@ -1,0 +1,1 @@
+"""The probability that an allele damages its gene."""

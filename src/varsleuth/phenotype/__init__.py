@@ -1,0 +1,1 @@
+"""How well each gene and disease fits the patient's terms."""

@@ -1,0 +1,1 @@
+"""Reference data: packs, and typed views of the sources in them."""

@@ -1,0 +1,1 @@
+"""Fitting the shipped weights. Only `varsleuth train` imports this."""

@@ -1,0 +1,1 @@
+"""Per-residue features from the ESM-2 protein language model."""
