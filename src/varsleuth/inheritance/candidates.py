@@ -1,0 +1,107 @@
+"""Every way in which the patient's alleles could explain the illness."""
+
+import polars as pl
+
+from varsleuth.genome import Build
+from varsleuth.inheritance.family import Family, Sex
+from varsleuth.inheritance.pairs import form_pairs
+from varsleuth.inheritance.schema import CANDIDATES, Flag, Mode, flagged, spell_flags
+from varsleuth.inheritance.sites import ON_MT, ON_Y, SMALL, on_x
+from varsleuth.reference.pack import Data
+
+#: Log-odds of a call that the patient's sex should rule out. Most are misplaced reads, but a
+#: mosaic, an extra X or a difference of sex development also gives one.
+AGAINST_SEX = -2.0
+
+_HOMOPLASMIC, _MOSAIC_FRACTION, _MOSAIC_DEPTH = 0.9, 0.25, 20
+_ALLELE = ("allele_id", "gene_id", "contig", "pos", "end", "ref", "alt", "vcf_pos", "kind")
+_CALL = ("allele_id", "copies", "ploidy", "depth", "fraction", "phase_set", "haplotype")
+
+
+def find_candidates(
+    scored: pl.DataFrame, genotypes: pl.DataFrame, family: Family, build: Build, data: Data
+) -> pl.DataFrame:
+    """Return the candidates (`CANDIDATES`). Each allele that the patient carries is in one.
+
+    `scored` has a row for each allele and gene, with the allele's columns, its `frequency`, and
+    the `merit` that decides which pairs are worth forming.
+    """
+    own = genotypes.filter(pl.col("sample") == family.proband, pl.col("copies") > 0)
+    carried = scored.select(*_ALLELE, "merit").join(own.select(_CALL), on="allele_id")
+    carried = _with_zygosity(carried, family.sex, build)
+    pairs = form_pairs(carried.filter(~pl.col("hemizygous"), ~ON_MT))
+    found = pl.concat([_singles(carried, pairs), _compounds(pairs)], how="diagonal")
+    found = found.with_columns(segregation=0.0, de_novo=False)
+    found = found.with_columns(spell_flags(found["bits"]))
+    found = found.select(CANDIDATES.names()).cast(CANDIDATES)
+    return found.sort("gene_id", "inheritance", "allele_id", "partner_id")
+
+
+def _with_zygosity(carried: pl.DataFrame, sex: Sex | None, build: Build) -> pl.DataFrame:
+    """Add `homozygous` (every copy), `hemizygous` (there is one copy) and the call's own flags."""
+    every_copy = pl.col("copies") >= pl.col("ploidy")
+    one_x = {"male": pl.lit(True), "female": pl.col("ploidy") == 1, None: every_copy}[sex]
+    hemizygous = ON_Y | (on_x(build) & one_x)
+    # Callers write a duplication of a male's one copy as heterozygous.
+    mixed = hemizygous & ~every_copy & SMALL
+    stray = ON_Y & pl.lit(sex == "female")
+    share = pl.col("fraction")
+    mosaic = SMALL & ~ON_MT & (share < _MOSAIC_FRACTION) & (pl.col("depth") >= _MOSAIC_DEPTH)
+    return carried.with_columns(
+        homozygous=every_copy,
+        hemizygous=hemizygous,
+        x=on_x(build),
+        zygosity_fit=pl.when(mixed | stray).then(AGAINST_SEX).otherwise(0.0),
+        bits=flagged(Flag.HETEROZYGOUS_IN_MALE, mixed & ~stray)
+        | flagged(Flag.Y_IN_FEMALE, stray)
+        | flagged(Flag.MOSAIC, mosaic)
+        | flagged(Flag.HETEROPLASMIC, ON_MT & (share < _HOMOPLASMIC).fill_null(~every_copy)),
+    )
+
+
+def _singles(carried: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Return the candidates of one allele. A heterozygous one is both dominant and lone."""
+    mode = (
+        pl.when(ON_MT)
+        .then(pl.lit(Mode.MITOCHONDRIAL.value))
+        .when("hemizygous")
+        .then(pl.lit(Mode.X_LINKED.value))
+        .when("homozygous")
+        .then(pl.lit(Mode.HOMOZYGOUS.value))
+        .otherwise(pl.lit(Mode.DOMINANT.value))
+    )
+    singles = carried.with_columns(
+        inheritance=mode,
+        bits=pl.col("bits")
+        | flagged(Flag.ADJACENT, _among(pairs, "adjacent"))
+        | flagged(Flag.IN_CIS, _among(pairs, "cis")),
+    )
+    lone = singles.filter(pl.col("inheritance") == Mode.DOMINANT).with_columns(
+        inheritance=pl.lit(Mode.LONE.value),
+        bits=pl.col("bits")
+        | flagged(Flag.SKEWED_X, pl.col("x"))
+        | flagged(Flag.NO_SECOND_ALLELE, ~pl.col("x")),
+    )
+    return pl.concat([singles, lone]).select(
+        "gene_id", "inheritance", "allele_id", "zygosity_fit", "bits"
+    )
+
+
+def _among(pairs: pl.DataFrame, phase: str) -> pl.Expr:
+    chosen = pairs.filter(pl.col("phase") == phase)
+    return pl.col("allele_id").is_in(
+        pl.concat([chosen["allele_id"], chosen["partner_id"]]).implode()
+    )
+
+
+def _compounds(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.filter(pl.col("phase").is_in(["trans", "unknown"])).select(
+        "gene_id",
+        "allele_id",
+        "partner_id",
+        "phase",
+        inheritance=pl.lit(Mode.COMPOUND.value),
+        zygosity_fit=0.0,
+        bits=flagged(Flag.PHASE_UNKNOWN, pl.col("phase") == "unknown")
+        | flagged(Flag.UNDER_DELETION, pl.col("under_deletion")),
+    )

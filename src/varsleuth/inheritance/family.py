@@ -1,0 +1,51 @@
+"""The patient and their relatives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Sex = Literal["male", "female"]
+
+
+@dataclass(frozen=True)
+class Member:
+    """One person. If they are `sequenced`, `id` is the name of their sample."""
+
+    id: str
+    sex: Sex | None = None
+    affected: bool | None = None
+    father: str | None = None
+    mother: str | None = None
+    sequenced: bool = True
+
+
+@dataclass(frozen=True)
+class Family:
+    """A patient and their relatives. Every parent who is named is one of them."""
+
+    patient: Member
+    relatives: tuple[Member, ...] = ()
+
+    @classmethod
+    def alone(cls, sample: str, sex: Sex | None = None) -> "Family":
+        """Return the family of a patient with no known relatives."""
+        return cls(Member(sample, sex, affected=True))
+
+    @property
+    def proband(self) -> str:
+        """The patient's sample."""
+        return self.patient.id
+
+    @property
+    def sex(self) -> Sex | None:
+        """The patient's sex."""
+        return self.patient.sex
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        """Everyone, the patient first."""
+        return (self.patient, *self.relatives)
+
+    @property
+    def samples(self) -> list[str]:
+        """The samples to read, the patient's first."""
+        return [member.id for member in self.members if member.sequenced]
