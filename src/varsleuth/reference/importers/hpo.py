@@ -1,0 +1,159 @@
+"""Importing a release of the Human Phenotype Ontology, in today's layout or that of 2020 on."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from varsleuth.errors import DataError
+from varsleuth.genome import Build
+from varsleuth.reference.importers.disease_index import write_index
+from varsleuth.reference.importers.obo import Obo, read_obo
+from varsleuth.reference.importers.tabular import fields, read_lines
+from varsleuth.reference.pack import Manifest, write_source
+
+LICENCE = "HPO licence; Human Phenotype Ontology Consortium"
+_FILES = {
+    "hp.obo": r"^format-version:",
+    "phenotype.hpoa": r"(?i)^#?database_?id\t",
+    "genes_to_disease.txt": r"(?i)(ncbi_gene_id|entrez-gene-id).*disease.id",
+}
+_HEADER_LINES = 10
+# The middle of the range that each frequency term stands for.
+_FREQUENCIES = {
+    "HP:0040280": 1.0,
+    "HP:0040281": 0.895,
+    "HP:0040282": 0.545,
+    "HP:0040283": 0.17,
+    "HP:0040284": 0.025,
+    "HP:0040285": 0.0,
+}
+_SEMIDOMINANT = "HP:0032113"
+_MODES = {
+    "dominant": ["HP:0000006", "HP:0034340", _SEMIDOMINANT],
+    "recessive": ["HP:0000007", "HP:0034341", _SEMIDOMINANT],
+    "x_linked": ["HP:0001417", "HP:0001419", "HP:0001423"],
+    "mitochondrial": ["HP:0001427"],
+    "x_dominant": ["HP:0001423"],
+}
+
+
+def import_hpo(paths: Sequence[Path], pack: Path, build: Build | None = None) -> None:
+    """Install `hpo` from hp.obo, phenotype.hpoa and a file that links genes to diseases.
+
+    The last is genes_to_disease.txt, genes_to_phenotype.txt or phenotype_to_genes.txt.
+    """
+    ontology, annotated, linked = _recognise(paths)
+    obo = read_obo(*ontology, "HP")
+    rows = _read_annotations(annotated[1], obo)
+    links = _read_links(linked[1])
+    diseases = _diseases(rows, links)
+    links = _with_modes(links.join(diseases, on="disease"), rows)
+    annotations = _merge(rows.join(diseases, on="disease"))
+    if annotations.is_empty() or links.is_empty():
+        raise DataError(f"{annotated[0]} and {linked[0]} must each have rows. Download them again.")
+    with write_source(pack, Manifest("hpo", "hpo", obo.version, LICENCE)) as writer:
+        obo.write(writer)
+        writer.table("diseases", diseases.drop("disease_index"))
+        writer.table("links", links.drop("disease", "disease_name"))
+        writer.table("annotations", annotations)
+        write_index(writer, obo, annotations, diseases.height)
+
+
+def _recognise(paths: Sequence[Path]) -> list[tuple[Path, pl.Series]]:
+    """Return the files in the order of `_FILES`, each with its lines from the header on."""
+    found = {}
+    for path in paths:
+        lines = read_lines(path)
+        for name, header in _FILES.items():
+            for place in lines.head(_HEADER_LINES).str.contains(header).arg_true():
+                found[name] = (path, lines[place:])
+    if missing := [name for name in _FILES if name not in found]:
+        raise DataError(
+            f"Give three files of one HPO release: {', '.join(_FILES)} (or "
+            f"genes_to_phenotype.txt). None of those given is {' or '.join(missing)}."
+        )
+    return [found[name] for name in _FILES]
+
+
+def _read_annotations(lines: pl.Series, obo: Obo) -> pl.DataFrame:
+    rows = fields(
+        lines[1:], disease=0, disease_name=1, qualifier=2, id=3, reference=4, frequency=7, sex=8
+    )
+    text = pl.col("frequency")
+    affected, cohort, percent = (
+        text.str.extract(pattern).cast(pl.Float32)
+        for pattern in (r"^(\d+)/\d+$", r"^\d+/(\d+)$", r"^(\d+\.?\d*) ?%$")
+    )
+    frequency = pl.coalesce(
+        pl.when(qualifier="NOT").then(0.0),
+        (affected / cohort).fill_nan(None),
+        percent / 100,
+        text.replace_strict(_FREQUENCIES, default=None),
+    )
+    return rows.with_columns(
+        term=obo.index_of(pl.col("id")),
+        frequency=frequency.clip(0, 1).cast(pl.Float32),
+        cohort=cohort,
+        sex=pl.col("sex").str.to_lowercase(),
+    ).drop_nulls(["disease", "term"])
+
+
+def _read_links(lines: pl.Series) -> pl.DataFrame:
+    header = re.split(r"\t|<tab>", lines[0].lower())
+    patterns = {"gene_id": r"gene.id", "symbol": r"gene.symbol", "disease": r"disease.id"}
+    places = {
+        name: next((place for place, title in enumerate(header) if re.search(pattern, title)), 0)
+        for name, pattern in patterns.items()
+    }
+    return (
+        fields(lines[1:], "\t", **places)
+        .with_columns(pl.col("gene_id").str.extract(r"(\d+)$").cast(pl.UInt32, strict=False))
+        .drop_nulls(["gene_id", "disease"])
+        .unique(["gene_id", "disease"])
+    )
+
+
+def _diseases(rows: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """List every disease that is annotated or linked. One with no name goes by its id."""
+    named = rows.select("disease", "disease_name")
+    return (
+        pl.concat([named, links.select("disease", disease_name="disease")])
+        .unique("disease", keep="first")
+        .sort("disease")
+        .with_row_index("disease_index")
+    )
+
+
+def _with_modes(links: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Add inheritance. A disease that states none, as in Orphanet, takes all those of its gene."""
+    stated = (
+        rows.filter(pl.col("qualifier").is_null())
+        .group_by("disease")
+        .agg(pl.col("id").is_in(terms).any().alias(mode) for mode, terms in _MODES.items())
+    )
+    modes = pl.col(*_MODES)
+    return (
+        links.join(stated, on="disease", how="left")
+        .with_columns(modes.fill_null(False))
+        .with_columns(mode_stated=pl.any_horizontal(modes))
+        .with_columns(modes | (modes.any().over("gene_id") & ~pl.col("mode_stated")))
+        .sort("gene_id", "disease_index")
+    )
+
+
+def _merge(rows: pl.DataFrame) -> pl.DataFrame:
+    """Pool each disease's reports of a term. A frequency of 0 is absence; null is not stated."""
+    frequency, cohort = pl.col("frequency"), pl.col("cohort")
+    weight = pl.when(frequency.is_not_null()).then(cohort.fill_null(1))
+    pooled = ((frequency * weight).sum() / weight.sum()).fill_nan(None)
+    return (
+        rows.group_by("disease_index", "term")
+        .agg(
+            frequency=pl.when((pooled > 0) | frequency.is_not_null().all()).then(pooled),
+            cohort=cohort.sum().cast(pl.UInt32),
+            sex=pl.when(pl.col("sex").n_unique() == 1).then(pl.col("sex").first()),
+        )
+        .sort("disease_index", "term")
+    )
