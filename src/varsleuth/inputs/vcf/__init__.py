@@ -1,0 +1,1 @@
+"""Reading VCF and BCF files."""

@@ -1,0 +1,94 @@
+"""A VCF or BCF file as chunks of whole lines of UTF-8 text."""
+
+import io
+import os
+from collections.abc import Generator, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from varsleuth.errors import InputError
+from varsleuth.inputs.limits import MAX_HEADER_BYTES, MAX_LINE_BYTES, MIB
+from varsleuth.inputs.text import encoding_of, open_input
+
+CHUNK_BYTES = 4 * MIB
+
+_START_BYTES = 4096
+_BCF_MAGIC = b"BCF"
+_BGZF_FIELD = slice(12, 16), b"BC\x02\x00"
+_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+
+
+def read_chunks(path: Path, expansion: int = 0) -> Generator[bytes]:
+    """Yield the text of a file. Only the last chunk can end without a newline.
+
+    Past the room that a header may take, the text may be `expansion` times the bytes read.
+    """
+    with open_input(path) as (stream, file):
+        start = stream.read(_START_BYTES)
+        stream.seek(0)
+        if start.startswith(_BCF_MAGIC):
+            chunks = _bcf_chunks(path)
+        elif encoding_of(start) != "utf-8-sig" or (b"\r" in start and b"\n" not in start):
+            chunks = _recoded_chunks(stream, encoding_of(start))
+        else:
+            chunks = _plain_chunks(stream)
+        size = 0
+        for chunk in chunks:
+            if len(chunk) >= MAX_LINE_BYTES and not chunk.endswith(b"\n"):
+                raise InputError(
+                    f"{path} has a line of over {MAX_LINE_BYTES // MIB} MiB, which is the limit. "
+                    "Check that it is a VCF, or cut it to fewer samples with `bcftools view -s`."
+                )
+            size += len(chunk)
+            if expansion and size > MAX_HEADER_BYTES + expansion * file.tell():
+                if not start.startswith(_BCF_MAGIC) or size > expansion * path.stat().st_size:
+                    raise InputError(
+                        f"{path} grows over {expansion} times when decompressed, which is the "
+                        "limit. If it is a real VCF, decompress it first."
+                    )
+            yield chunk
+
+
+def check_complete(path: Path) -> None:
+    """Refuse a bgzipped file that lacks its closing block, since it would just seem to end."""
+    with open_input(path) as (_, file):
+        file.seek(0)
+        place, field = _BGZF_FIELD
+        if file.read(place.stop)[place] != field:
+            return
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - len(_BGZF_END), 0))
+        if file.read() != _BGZF_END:
+            raise InputError(
+                f"{path} is truncated: it ends at byte {size:,}, without bgzip's end-of-file "
+                "block. Copy or download it again."
+            )
+
+
+def _plain_chunks(stream: BinaryIO) -> Iterator[bytes]:
+    while chunk := stream.read(CHUNK_BYTES):
+        yield chunk + stream.readline(MAX_LINE_BYTES)
+
+
+def _recoded_chunks(stream: BinaryIO, encoding: str) -> Iterator[bytes]:
+    with io.TextIOWrapper(stream, encoding, errors="replace") as text:
+        while chunk := text.read(CHUNK_BYTES):
+            yield (chunk + text.readline(MAX_LINE_BYTES)).encode()
+
+
+def _bcf_chunks(path: Path) -> Iterator[bytes]:
+    import pysam
+
+    verbosity = pysam.set_verbosity(0)
+    try:
+        with path.open("rb") as file, pysam.VariantFile(file) as records:  # type: ignore[arg-type]
+            yield str(records.header).encode()
+            lines, count = map(str, records), 1
+            while chunk := "".join(islice(lines, count)):
+                count = min(2 * count, 1 + count * CHUNK_BYTES // len(chunk))
+                yield chunk.encode()
+    except (ValueError, NotImplementedError) as error:
+        raise OSError(error) from error
+    finally:
+        pysam.set_verbosity(verbosity)
