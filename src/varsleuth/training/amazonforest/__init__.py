@@ -1,0 +1,1 @@
+"""The AmazonForest study, rerun."""
