@@ -1,0 +1,120 @@
+"""Everything that installed sources and the VCF's own annotations say of each allele."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from varsleuth.annotate.frequency import frequencies
+from varsleuth.genome import Build, allele_keys
+from varsleuth.reference.alleles import KIND, AlleleSource
+from varsleuth.reference.clinvar import CLASSES
+from varsleuth.reference.fields import CALL_LETTERS, merged
+from varsleuth.reference.pack import Data
+
+if TYPE_CHECKING:
+    from varsleuth.inputs.vcf.header import Header
+
+#: The columns that `gather` always returns, after `allele_id`.
+EVIDENCE: dict[str, pl.DataType] = {
+    "frequency": pl.Float32(),
+    "frequency_source": pl.String(),
+    "homozygotes": pl.UInt32(),
+    "artefact": pl.Boolean(),
+    "clinvar": pl.String(),
+    "clinvar_stars": pl.UInt8(),
+    "clinvar_id": pl.UInt32(),
+}
+_SITE = ("contig", "pos", "ref", "alt")
+_ALTERING = (
+    "missense_variant",
+    "stop_gained",
+    "stop_lost",
+    "start_lost",
+    "frameshift_variant",
+    "inframe_insertion",
+    "inframe_deletion",
+    "splice_acceptor_variant",
+    "splice_donor_variant",
+)
+
+
+def allele_sources(data: Data, build: Build) -> list[AlleleSource]:
+    """Return the installed sources that are keyed by allele."""
+    return [AlleleSource(source) for source in data.of_kind(KIND, build)]
+
+
+def has_frequencies(data: Data, build: Build, header: "Header | None" = None) -> bool:
+    """Whether an installed source or the VCF itself gives population frequencies."""
+    from varsleuth.annotate.annotations import declares_frequencies
+
+    installed = any("frequency" in source.columns for source in data.view(allele_sources, build))
+    return installed or (header is not None and declares_frequencies(header))
+
+
+def gather(
+    alleles: pl.DataFrame,
+    data: Data,
+    build: Build,
+    header: "Header | None" = None,
+    *,
+    outcomes: pl.DataFrame | None = None,
+    fasta: Path | None = None,
+) -> pl.DataFrame:
+    """Return `allele_id` and `EVIDENCE` for each allele, in order, and any `score_*` and `call_*`.
+
+    `frequency` is 0 where a source that covers the allele's region and kind lacks it. Some sources
+    cover only alleles that alter a protein, which are known from `outcomes`.
+    """
+    sites = alleles.select(*_SITE, altering=_altering(outcomes))
+    sites = sites.with_columns(allele_keys(sites))
+    keys = sites["key"].to_numpy()
+    installed = [(source, source.look_up(keys)) for source in data.view(allele_sources, build)]
+    annotated = []
+    if header is not None and "info" in alleles:
+        from varsleuth.annotate.annotations import read_annotations
+
+        annotated = read_annotations(alleles, header)
+    frequency = frequencies(
+        sites,
+        [(source, found) for source, found in installed if "frequency" in found],
+        [found for found in annotated if "frequency" in found],
+    )
+    values = _merge([*(found for _, found in installed), *annotated])
+    return _typed(alleles.select("allele_id", *frequency, *values))
+
+
+def _altering(outcomes: pl.DataFrame | None) -> pl.Expr:
+    """Whether an allele is likelier than not to alter some protein."""
+    if outcomes is None:
+        return pl.lit(False)
+    altering = outcomes.filter(pl.col("consequence").is_in(_ALTERING))
+    chances = altering.group_by("allele_id", "gene_id").agg(pl.sum("outcome_p"))
+    return pl.col("allele_id").is_in(
+        chances.filter(pl.col("outcome_p") >= 0.5)["allele_id"].implode()
+    )
+
+
+def _merge(frames: list[pl.DataFrame]) -> list[pl.Series]:
+    """Return one column for each kind of evidence but frequency."""
+    columns: dict[str, list[pl.Expr]] = {}
+    for column in (column for frame in frames for column in frame):
+        name = column.name
+        if name.startswith(("score_", "call_")) or (name in EVIDENCE and name != "frequency"):
+            columns.setdefault(name, []).append(pl.lit(column))
+    return pl.select(merged(name, values) for name, values in columns.items()).get_columns()
+
+
+def _typed(table: pl.DataFrame) -> pl.DataFrame:
+    words = {"clinvar": CLASSES, **CALL_LETTERS}
+
+    def typed(name: str) -> pl.Expr:
+        if name not in table:
+            return pl.lit(None, EVIDENCE[name]).alias(name)
+        if name in words:
+            return pl.lit(pl.Series(name, list(words[name]))).gather(pl.col(name).cast(pl.UInt32))
+        return pl.col(name).cast(EVIDENCE.get(name, pl.Float32))
+
+    predictors = sorted(set(table.columns) - {"allele_id", *EVIDENCE})
+    return table.select("allele_id", *map(typed, [*EVIDENCE, *predictors]))
