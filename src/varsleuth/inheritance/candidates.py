@@ -3,38 +3,62 @@
 import polars as pl
 
 from varsleuth.genome import Build
+from varsleuth.inheritance.calls import MOSAIC_FRACTION, calls_of
 from varsleuth.inheritance.family import Family, Sex
+from varsleuth.inheritance.models import MALES_SPARED, in_genes
+from varsleuth.inheritance.origin import with_origins
 from varsleuth.inheritance.pairs import form_pairs
+from varsleuth.inheritance.quality import call_quality
 from varsleuth.inheritance.schema import CANDIDATES, Flag, Mode, flagged, spell_flags
-from varsleuth.inheritance.sites import ON_MT, ON_Y, SMALL, on_x
-from varsleuth.reference.pack import Data
+from varsleuth.inheritance.segregation import Observed, phase_by_relatives, with_segregation
+from varsleuth.inheritance.sites import ON_MT, ON_Y, SMALL, linkage, on_x
 
 #: Log-odds of a call that the patient's sex should rule out. Most are misplaced reads, but a
 #: mosaic, an extra X or a difference of sex development also gives one.
 AGAINST_SEX = -2.0
 
-_HOMOPLASMIC, _MOSAIC_FRACTION, _MOSAIC_DEPTH = 0.9, 0.25, 20
-_ALLELE = ("allele_id", "gene_id", "contig", "pos", "end", "ref", "alt", "vcf_pos", "kind")
+_HOMOPLASMIC, _MOSAIC_DEPTH = 0.9, 20
+_ALLELE = ("allele_id", "contig", "pos", "end", "ref", "alt", "vcf_pos", "kind", "qual", "passed")
 _CALL = ("allele_id", "copies", "ploidy", "depth", "fraction", "phase_set", "haplotype")
 
 
 def find_candidates(
-    scored: pl.DataFrame, genotypes: pl.DataFrame, family: Family, build: Build, data: Data
+    scored: pl.DataFrame, genotypes: pl.DataFrame, family: Family, build: Build
 ) -> pl.DataFrame:
     """Return the candidates (`CANDIDATES`). Each allele that the patient carries is in one.
 
-    `scored` has a row for each allele and gene, with the allele's columns, its `frequency`, and
-    the `merit` that decides which pairs are worth forming.
+    `scored` has a row for each allele and gene, with the allele's columns and the `merit` that
+    decides which pairs are worth forming.
     """
     own = genotypes.filter(pl.col("sample") == family.proband, pl.col("copies") > 0)
-    carried = scored.select(*_ALLELE, "merit").join(own.select(_CALL), on="allele_id")
+    carried = scored.select(*_ALLELE, "gene_id", "merit").join(own.select(_CALL), on="allele_id")
     carried = _with_zygosity(carried, family.sex, build)
     pairs = form_pairs(carried.filter(~pl.col("hemizygous"), ~ON_MT))
-    found = pl.concat([_singles(carried, pairs), _compounds(pairs)], how="diagonal")
-    found = found.with_columns(segregation=0.0, de_novo=False)
-    found = found.with_columns(spell_flags(found["bits"]))
+    if family.relatives:
+        observed = _observe(carried, genotypes, family)
+        found = _assemble(carried, phase_by_relatives(pairs, observed))
+        found = with_origins(with_segregation(found, observed), observed)
+    else:
+        found = _assemble(carried, pairs).with_columns(segregation=0.0, affected_carriers=0)
+    new = (pl.col("bits") & flagged(Flag.DE_NOVO, pl.lit(True))) > 0
+    found = found.with_columns(spell_flags(found["bits"]), de_novo=new)
     found = found.select(CANDIDATES.names()).cast(CANDIDATES)
     return found.sort("gene_id", "inheritance", "allele_id", "partner_id")
+
+
+def _observe(carried: pl.DataFrame, genotypes: pl.DataFrame, family: Family) -> Observed:
+    alleles = carried.sort("gene_id").unique("allele_id", keep="first")
+    own = call_quality(alleles, genotypes, family.proband).join(
+        alleles.select("allele_id", "fraction", "heteroplasmic", "zygosity_fit"), on="allele_id"
+    )
+    own = own.with_columns(pl.col("quality") + pl.col("zygosity_fit"))
+    wanted = ("allele_id", "dose", "error", "trace", "fraction")
+    calls = {sample: calls_of(genotypes, sample).select(wanted) for sample in family.samples[1:]}
+    return Observed(family, own, calls)
+
+
+def _assemble(carried: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([_singles(carried, pairs), _compounds(pairs)], how="diagonal")
 
 
 def _with_zygosity(carried: pl.DataFrame, sex: Sex | None, build: Build) -> pl.DataFrame:
@@ -45,17 +69,21 @@ def _with_zygosity(carried: pl.DataFrame, sex: Sex | None, build: Build) -> pl.D
     # Callers write a duplication of a male's one copy as heterozygous.
     mixed = hemizygous & ~every_copy & SMALL
     stray = ON_Y & pl.lit(sex == "female")
+    spared = in_genes(MALES_SPARED)
     share = pl.col("fraction")
-    mosaic = SMALL & ~ON_MT & (share < _MOSAIC_FRACTION) & (pl.col("depth") >= _MOSAIC_DEPTH)
+    mosaic = SMALL & ~ON_MT & (share < MOSAIC_FRACTION) & (pl.col("depth") >= _MOSAIC_DEPTH)
+    heteroplasmic = ON_MT & (share < _HOMOPLASMIC).fill_null(~every_copy)
     return carried.with_columns(
         homozygous=every_copy,
         hemizygous=hemizygous,
-        x=on_x(build),
-        zygosity_fit=pl.when(mixed | stray).then(AGAINST_SEX).otherwise(0.0),
+        heteroplasmic=heteroplasmic,
+        linkage=linkage(build),
+        zygosity_fit=pl.when((mixed & ~spared) | stray).then(AGAINST_SEX).otherwise(0.0),
         bits=flagged(Flag.HETEROZYGOUS_IN_MALE, mixed & ~stray)
         | flagged(Flag.Y_IN_FEMALE, stray)
+        | flagged(Flag.MALES_SPARED, spared)
         | flagged(Flag.MOSAIC, mosaic)
-        | flagged(Flag.HETEROPLASMIC, ON_MT & (share < _HOMOPLASMIC).fill_null(~every_copy)),
+        | flagged(Flag.HETEROPLASMIC, heteroplasmic),
     )
 
 
@@ -79,11 +107,11 @@ def _singles(carried: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     lone = singles.filter(pl.col("inheritance") == Mode.DOMINANT).with_columns(
         inheritance=pl.lit(Mode.LONE.value),
         bits=pl.col("bits")
-        | flagged(Flag.SKEWED_X, pl.col("x"))
-        | flagged(Flag.NO_SECOND_ALLELE, ~pl.col("x")),
+        | flagged(Flag.SKEWED_X, pl.col("linkage") == "X")
+        | flagged(Flag.NO_SECOND_ALLELE, pl.col("linkage") != "X"),
     )
     return pl.concat([singles, lone]).select(
-        "gene_id", "inheritance", "allele_id", "zygosity_fit", "bits"
+        "gene_id", "inheritance", "linkage", "allele_id", "zygosity_fit", "bits"
     )
 
 
@@ -100,6 +128,9 @@ def _compounds(pairs: pl.DataFrame) -> pl.DataFrame:
         "allele_id",
         "partner_id",
         "phase",
+        "linkage",
+        "read_phased",
+        "under_deletion",
         inheritance=pl.lit(Mode.COMPOUND.value),
         zygosity_fit=0.0,
         bits=flagged(Flag.PHASE_UNKNOWN, pl.col("phase") == "unknown")

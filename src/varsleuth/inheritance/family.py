@@ -1,6 +1,6 @@
 """The patient and their relatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Sex = Literal["male", "female"]
@@ -24,6 +24,8 @@ class Family:
 
     patient: Member
     relatives: tuple[Member, ...] = ()
+    #: Whether the genotypes bear out both of the patient's parents.
+    parents_confirmed: bool = False
 
     @classmethod
     def alone(cls, sample: str, sex: Sex | None = None) -> "Family":
@@ -46,6 +48,19 @@ class Family:
         return (self.patient, *self.relatives)
 
     @property
+    def parents(self) -> list[Member]:
+        """Those of the patient's parents who are named."""
+        return [m for m in self.relatives if m.id in (self.patient.father, self.patient.mother)]
+
+    @property
     def samples(self) -> list[str]:
         """The samples to read, the patient's first."""
         return [member.id for member in self.members if member.sequenced]
+
+    def connected(self) -> "Family":
+        """Keep those whom a chain of parents and children ties to the patient."""
+        links = [{m.id, m.father or m.id, m.mother or m.id} for m in self.members]
+        reached = {self.proband}
+        while wider := [link for link in links if link & reached and link - reached]:
+            reached = reached.union(*wider)
+        return replace(self, relatives=tuple(m for m in self.relatives if m.id in reached))

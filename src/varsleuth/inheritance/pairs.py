@@ -30,6 +30,7 @@ def form_pairs(diploid: pl.DataFrame) -> pl.DataFrame:
     ranked = usable.sort(order, descending=[name == "merit" for name in order], nulls_last=True)
     best = ranked.select(
         "gene_id",
+        "linkage",
         *_COLUMNS,
         deletion=deletion,
         small=SMALL,
@@ -44,9 +45,11 @@ def form_pairs(diploid: pl.DataFrame) -> pl.DataFrame:
     covered = (gap <= 0) & _one_deletion()
     return pairs.filter(pl.col("place") < other("place"), ~apparent | covered).select(
         "gene_id",
+        "linkage",
         "allele_id",
         partner_id=other("allele_id"),
         phase=_phase(gap, covered),
+        read_phased=_phase(gap, covered) == "trans",
         under_deletion=apparent,
     )
 

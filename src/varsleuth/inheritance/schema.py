@@ -50,6 +50,7 @@ CANDIDATES = pl.Schema(
         "zygosity_fit": pl.Float32(),  # Log-odds, at most 0, that the call suits the patient's sex.
         "segregation": pl.Float32(),  # Log likelihood ratio from relatives.
         "de_novo": pl.Boolean(),  # Of either allele, and only where the reads confirm it.
+        "affected_carriers": pl.UInt8(),  # Ill relatives who have the same genotype.
         "flags": pl.List(pl.String()),
     }
 )
