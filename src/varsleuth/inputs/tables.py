@@ -1,0 +1,128 @@
+"""Small tables as people save or type them: any usual separator, with titles and empty rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from varsleuth.errors import InputError
+from varsleuth.inputs.text import quoted, read_text, refuse
+
+#: For each column to read, the other headings that it may have.
+Columns = Mapping[str, Sequence[str]]
+
+_SEPARATORS = ("\t", ";", ",", "|", " ")
+_TOP_ROWS = 50
+_Row = tuple[int, list[str]]
+
+
+def read_table(path: Path, columns: Columns, required: Sequence[str]) -> pl.DataFrame:
+    """Read a table that has a header. See `headed_table` for the result."""
+    table = headed_table(path, read_text(path), columns, required)
+    if table is None:
+        raise InputError(f"{path} needs a header row with the columns {', '.join(required)}.")
+    return table
+
+
+def headed_table(
+    path: Path, text: str, columns: Columns, required: Sequence[str]
+) -> pl.DataFrame | None:
+    """Return each row's `line` and `columns`, or None if no header has the `required` ones.
+
+    Cells are stripped text, and null where empty or absent. Headings match whatever their letter
+    case and punctuation. Rows above the header and lines that start with # are skipped.
+    """
+    headers = [
+        (line, cells, separator, places)
+        for separator in _SEPARATORS
+        for line, cells in islice(_rows(path, text, separator), _TOP_ROWS)
+        if (places := _places(cells, columns)).keys() >= set(required)
+        and (separator != " " or _is_spaced_header(cells, places))
+    ]
+    if not headers:
+        return None
+    top, names, separator, places = max(headers, key=lambda h: (len(h[3]), -h[0]))
+    rows = [row for row in _data_rows(path, text, separator) if row[0] > top and row[1] != names]
+    refuse(
+        [
+            f"{path}, line {line}, has {len(cells)} cells under {len(names)} headings. Put quotes "
+            f"round any cell that holds {quoted(separator)}."
+            for line, cells in rows
+            if len(cells) > len(names)
+        ]
+    )
+    return _frame(rows, {name: places.get(name) for name in columns})
+
+
+def positional_table(path: Path, text: str, columns: Sequence[str], least: int) -> pl.DataFrame:
+    """Return a table without a header, whose rows start with `least` or more of `columns`."""
+
+    def fitting(separator: str) -> int:
+        top = islice(_data_rows(path, text, separator), _TOP_ROWS)
+        return sum(len(cells) >= least for _, cells in top)
+
+    separator = max(_SEPARATORS, key=fitting)
+    rows: list[_Row] = []
+    for line, cells in _data_rows(path, text, separator):
+        if len(cells) < least <= len(words := " ".join(cells).split()):
+            is_title = not rows and len(cells) == 1 and not words[least - 1].lstrip("-").isdecimal()
+            cells = cells if is_title else words
+        if rows or len(cells) > 1:
+            rows.append((line, cells))
+    return _frame(rows, {name: place for place, name in enumerate(columns)})
+
+
+def _frame(rows: list[_Row], places: Mapping[str, int | None]) -> pl.DataFrame:
+    def column(place: int | None) -> list[str | None]:
+        if place is None:
+            return [None] * len(rows)
+        return [(cells[place] or None) if place < len(cells) else None for _, cells in rows]
+
+    return pl.DataFrame(
+        {"line": [line for line, _ in rows], **{name: column(at) for name, at in places.items()}},
+        {"line": pl.Int64, **dict.fromkeys(places, pl.String)},
+    )
+
+
+def _places(cells: list[str], columns: Columns) -> dict[str, int]:
+    headings = list(map(_plain, cells))
+    places = {}
+    for name, others in columns.items():
+        if found := [heading for heading in map(_plain, (name, *others)) if heading in headings]:
+            places[name] = headings.index(found[0])
+    return places
+
+
+def _is_spaced_header(cells: list[str], places: dict[str, int]) -> bool:
+    """Whether words are headings, and not a title or the parts of headings such as Family ID."""
+    known = len(set(places.values()))
+    return len(set(cells)) == len(cells) and (known == len(cells) or known > 2)
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading).lower()
+
+
+def _data_rows(path: Path, text: str, separator: str) -> Iterator[_Row]:
+    return (row for row in _rows(path, text, separator) if not row[1][0].startswith("#"))
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[_Row]:
+    """Yield the line number and cells of each row that holds anything, less its empty last ones."""
+    lines = io.StringIO(text.replace("\t", " ") if separator == " " else text)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first = 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield first, cells
+            first = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {first}, is not a row of a table: {error}.") from None
