@@ -6,12 +6,18 @@ import numpy as np
 import polars as pl
 
 from varsleuth.phenotype.corpus import Corpus, disease_corpus
+from varsleuth.phenotype.joined import JoinedOntology
 from varsleuth.reference.diseases import Diseases
+from varsleuth.reference.models import installed_animals
+from varsleuth.reference.network import Network
 from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
 from varsleuth.reference.ragged import Floats, Indices, Ragged
 
 LEAST_INFORMATION = 2.5
+_SEED_SCORE = 0.6
+_NETWORK_FLOOR = 0.5
+_SPECIES = {"human": "human", "mouse": "mouse", "fish": "zebrafish"}
 
 
 def term_scores(corpus: Corpus, term: int) -> Floats:
@@ -55,7 +61,37 @@ def disease_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
 
 
 def gene_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
-    """Return each gene's `human`, `mouse`, `fish` and `network` score; `score` is the highest."""
-    human = disease_scores(data, terms).group_by("gene_id").agg(human=pl.max("score"))
-    zero = pl.lit(0, pl.Float32)
-    return human.with_columns(mouse=zero, fish=zero, network=zero, score="human").sort("gene_id")
+    """Return hiPHIVE: each gene's `human`, `mouse`, `fish` and `network` score, and their maximum.
+
+    A species or network that is not installed scores 0.
+    """
+    human = disease_scores(data, terms).select("gene_id", "score", species=pl.lit("human"))
+    models = pl.concat([human, _animal_scores(data, terms)]) if installed_animals(data) else human
+    genes = models.group_by("gene_id").agg(
+        pl.col("score").filter(species=species).max().fill_null(0).alias(column)
+        for column, species in _SPECIES.items()
+    )
+    seeds = genes.select(seed="gene_id", score=pl.max_horizontal(*_SPECIES))
+    network = _network_scores(data, seeds.filter(pl.col("score") > _SEED_SCORE))
+    return (
+        genes.join(network, on="gene_id", how="full", coalesce=True)
+        .fill_null(0)
+        .with_columns(score=pl.max_horizontal(*_SPECIES, "network"))
+        .sort("gene_id")
+    )
+
+
+def _animal_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
+    joined, indices = data.view(JoinedOntology), data.view(Ontology).indices(terms)
+    matches = (term_scores(joined.corpus, term) for term in indices)
+    scores = set_scores(matches, joined.corpus.models, _ideal(data, indices))
+    genes = joined.genes.with_columns(score=scores[joined.genes["model"]])
+    return genes.filter(pl.col("species") != "human").select("gene_id", "score", "species")
+
+
+def _network_scores(data: Data, seeds: pl.DataFrame) -> pl.DataFrame:
+    if seeds.is_empty() or not data.find("string"):
+        return seeds.clear().select(gene_id="seed", network="score")
+    nearness = (pl.col("proximity") * pl.col("score")).max().fill_null(0)
+    walks = data.view(Network).walks.join(seeds, on="seed", how="left")
+    return walks.group_by("gene_id").agg(network=_NETWORK_FLOOR + nearness)

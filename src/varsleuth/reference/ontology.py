@@ -21,6 +21,13 @@ def name_key(name: pl.Expr) -> pl.Expr:
     return name.str.to_lowercase().str.replace_all(r"[^\w+]+", " ").str.strip_chars()
 
 
+def term_index(ids: pl.Expr, terms: pl.DataFrame, replacements: pl.DataFrame) -> pl.Expr:
+    """Turn current or replaced ids into their rows in `terms`, and unknown ones into nulls."""
+    rows = pl.int_range(terms.height, dtype=pl.Int32, eager=True)
+    current = ids.replace(replacements["old"], replacements["id"])
+    return current.replace_strict(terms["id"], rows, default=None)
+
+
 class Ontology:
     """HPO, or the ontology of another source, such as MP in `mouse`.
 
@@ -63,6 +70,10 @@ class Ontology:
     def indices(self, terms: Iterable[str]) -> Indices:
         """Return the distinct indices of `terms`, sorted."""
         return np.array(sorted({self.index(term) for term in terms}), np.intp)
+
+    def index_of(self, ids: pl.Expr) -> pl.Expr:
+        """Return the index of each id in a column; null for one that is unknown."""
+        return term_index(ids, self.terms, self._source.table("replacements"))
 
     def ids(self, indices: Indices) -> list[str]:
         """Return the ids at `indices`."""

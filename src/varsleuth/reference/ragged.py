@@ -1,5 +1,6 @@
 """Rows of different lengths in two flat arrays: the form of ancestors, annotations and edges."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -26,6 +27,13 @@ class Ragged:
         pairs = pairs[np.diff(pairs, prepend=-1) != 0]
         starts = np.searchsorted(pairs, np.arange(height + 1, dtype=np.int64) << 32)
         return cls(starts, (pairs & 0xFFFFFFFF).astype(np.int32))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Ragged"], shifts: Iterable[int]) -> Self:
+        """Put the rows of `parts` one after another, adding a shift to the values of each."""
+        lengths = np.concatenate([[0], *(part.lengths for part in parts)])
+        values = [part.values + np.intp(shift) for part, shift in zip(parts, shifts, strict=False)]
+        return cls(np.cumsum(lengths), np.concatenate(values))
 
     @classmethod
     def read(cls, source: Source, name: str) -> Self:

@@ -9,17 +9,16 @@ import polars as pl
 from varsleuth.errors import DataError
 from varsleuth.genome import Build
 from varsleuth.reference.importers.disease_index import write_index
-from varsleuth.reference.importers.obo import Obo, read_obo
-from varsleuth.reference.importers.tabular import fields, read_lines
+from varsleuth.reference.importers.obo import OBO_HEADER, Obo, read_obo
+from varsleuth.reference.importers.tabular import fields, recognise
 from varsleuth.reference.pack import Manifest, write_source
 
 LICENCE = "HPO licence; Human Phenotype Ontology Consortium"
 _FILES = {
-    "hp.obo": r"^format-version:",
+    "hp.obo": OBO_HEADER,
     "phenotype.hpoa": r"(?i)^#?database_?id\t",
-    "genes_to_disease.txt": r"(?i)(ncbi_gene_id|entrez-gene-id).*disease.id",
+    "genes_to_disease.txt or genes_to_phenotype.txt": r"(?i)(ncbi_gene_id|entrez-gene-id).*disease.id",
 }
-_HEADER_LINES = 10
 # The middle of the range that each frequency term stands for.
 _FREQUENCIES = {
     "HP:0040280": 1.0,
@@ -44,37 +43,25 @@ def import_hpo(paths: Sequence[Path], pack: Path, build: Build | None = None) ->
 
     The last is genes_to_disease.txt, genes_to_phenotype.txt or phenotype_to_genes.txt.
     """
-    ontology, annotated, linked = _recognise(paths)
-    obo = read_obo(*ontology, "HP")
-    rows = _read_annotations(annotated[1], obo)
-    links = _read_links(linked[1])
+    ontology, annotated, linked = (
+        found[0] for found in recognise(paths, _FILES, [*_FILES]).values()
+    )
+    obo = read_obo(ontology, "HP")
+    rows = _read_annotations(annotated.lines(), obo)
+    links = _read_links(linked.lines())
     diseases = _diseases(rows, links)
     links = _with_modes(links.join(diseases, on="disease"), rows)
     annotations = _merge(rows.join(diseases, on="disease"))
     if annotations.is_empty() or links.is_empty():
-        raise DataError(f"{annotated[0]} and {linked[0]} must each have rows. Download them again.")
+        raise DataError(
+            f"{annotated.path} and {linked.path} must each have rows. Download them again."
+        )
     with write_source(pack, Manifest("hpo", "hpo", obo.version, LICENCE)) as writer:
         obo.write(writer)
         writer.table("diseases", diseases.drop("disease_index"))
         writer.table("links", links.drop("disease", "disease_name"))
         writer.table("annotations", annotations)
         write_index(writer, obo, annotations, diseases.height)
-
-
-def _recognise(paths: Sequence[Path]) -> list[tuple[Path, pl.Series]]:
-    """Return the files in the order of `_FILES`, each with its lines from the header on."""
-    found = {}
-    for path in paths:
-        lines = read_lines(path)
-        for name, header in _FILES.items():
-            for place in lines.head(_HEADER_LINES).str.contains(header).arg_true():
-                found[name] = (path, lines[place:])
-    if missing := [name for name in _FILES if name not in found]:
-        raise DataError(
-            f"Give three files of one HPO release: {', '.join(_FILES)} (or "
-            f"genes_to_phenotype.txt). None of those given is {' or '.join(missing)}."
-        )
-    return [found[name] for name in _FILES]
 
 
 def _read_annotations(lines: pl.Series, obo: Obo) -> pl.DataFrame:

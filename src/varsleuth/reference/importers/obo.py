@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from varsleuth.errors import DataError
-from varsleuth.reference.ontology import PHENOTYPE_ROOTS, name_key
+from varsleuth.reference.importers.tabular import Table
+from varsleuth.reference.ontology import PHENOTYPE_ROOTS, name_key, term_index
 from varsleuth.reference.pack import SourceWriter
 from varsleuth.reference.ragged import Ragged, closure
+
+OBO_HEADER = r"^format-version:"
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,7 @@ class Obo:
 
     def index_of(self, ids: pl.Expr) -> pl.Expr:
         """Turn current or replaced ids into indices, and unknown ones into nulls."""
-        current = ids.replace(self.replacements["old"], self.replacements["id"])
-        return _index_in(self.terms, current)
+        return term_index(ids, self.terms, self.replacements)
 
     def write(self, writer: SourceWriter) -> None:
         """Add the ontology to a source."""
@@ -36,21 +37,26 @@ class Obo:
         self.above.write(writer, "ancestors")
 
 
-def read_obo(path: Path, lines: pl.Series, prefix: str) -> Obo:
+def read_obo(file: Table, prefix: str) -> Obo:
     """Read the terms whose ids start with `prefix`, such as "HP"."""
+    lines = file.lines()
     tags = read_tags(lines).filter(pl.col("id").str.starts_with(f"{prefix}:"))
     obsolete = _values(tags, "is_obsolete").filter(value="true")
     current = tags.join(obsolete, on="id", how="anti")
     terms = _values(current, "name").unique("id").sort("id").rename({"value": "label"})
     roots = terms["id"].is_in(PHENOTYPE_ROOTS).arg_true()
     if roots.is_empty():
-        raise DataError(f"{path} is not the {prefix} ontology: it lacks the root of phenotypes.")
-    edges = _targets(current, "is_a").select(_index_in(terms, pl.col("id", "value"))).drop_nulls()
+        raise DataError(
+            f"{file.path} is not the {prefix} ontology: it lacks the root of phenotypes."
+        )
+    replacements = _replacements(tags, terms)
+    ends = term_index(pl.col("id", "value"), terms, replacements)
+    edges = _targets(current, "is_a").select(ends).drop_nulls()
     above = closure(edges["id"], edges["value"], terms.height)
     terms = terms.with_columns(phenotype=above.reduce(np.logical_or, above.values == roots[0]))
     dated = re.search(r"data-version:.*?(\d{4}-\d\d-\d\d)", "\n".join(lines.head(20)))
     version = dated[1] if dated else "unknown"
-    return Obo(version, terms, above, _names(current), _replacements(tags, terms))
+    return Obo(version, terms, above, _names(current), replacements)
 
 
 def read_tags(lines: pl.Series) -> pl.DataFrame:
@@ -63,11 +69,6 @@ def read_tags(lines: pl.Series) -> pl.DataFrame:
         .with_columns(id=pl.when(tag="id").then("value").forward_fill())
         .drop_nulls()
     )
-
-
-def _index_in(terms: pl.DataFrame, ids: pl.Expr) -> pl.Expr:
-    indices = pl.int_range(terms.height, dtype=pl.Int32, eager=True)
-    return ids.replace_strict(terms["id"], indices, default=None)
 
 
 def _values(tags: pl.DataFrame, tag: str) -> pl.DataFrame:

@@ -1,0 +1,36 @@
+"""Animal models of human genes, and the mappings between their phenotypes and ours."""
+
+import polars as pl
+
+from varsleuth.reference.ontology import Ontology
+from varsleuth.reference.pack import Data
+from varsleuth.reference.ragged import Ragged
+
+ANIMALS = ("mouse", "zebrafish")
+
+
+class AnimalModels:
+    """The source `mouse` or `zebrafish`.
+
+    `table` has each model's human `gene_id` and its name, and `described` its terms in `ontology`.
+    """
+
+    def __init__(self, data: Data, animal: str) -> None:
+        source = data.require(animal)
+        self.ontology = data.view(Ontology, animal)
+        self.table = source.table("models")
+        self.described = Ragged.read(source, "described")
+
+
+def installed_animals(data: Data) -> list[str]:
+    """Return the animals whose models can be compared with a patient."""
+    return [animal for animal in ANIMALS if data.find(animal) and data.find("mappings")]
+
+
+def mappings(data: Data, animal: str) -> pl.DataFrame:
+    """Return the indices of `human` and `animal` terms, their `relation` and its `confidence`."""
+    human, other = data.view(Ontology), data.view(Ontology, animal)
+    pairs = data.require("mappings").table("pairs")
+    return pairs.with_columns(
+        human.index_of(pl.col("human")), other.index_of(pl.col("animal"))
+    ).drop_nulls()
