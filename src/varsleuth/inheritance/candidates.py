@@ -4,7 +4,7 @@ import polars as pl
 
 from varsleuth.genome import Build
 from varsleuth.inheritance.calls import MOSAIC_FRACTION, calls_of
-from varsleuth.inheritance.family import Family, Sex
+from varsleuth.inheritance.family import Family
 from varsleuth.inheritance.models import MALES_SPARED, in_genes
 from varsleuth.inheritance.origin import with_origins
 from varsleuth.inheritance.pairs import form_pairs
@@ -12,6 +12,7 @@ from varsleuth.inheritance.quality import call_quality
 from varsleuth.inheritance.schema import CANDIDATES, Flag, Mode, flagged, spell_flags
 from varsleuth.inheritance.segregation import Observed, phase_by_relatives, with_segregation
 from varsleuth.inheritance.sites import ON_MT, ON_Y, SMALL, linkage, on_x
+from varsleuth.inputs.words import Sex
 
 #: Log-odds of a call that the patient's sex should rule out. Most are misplaced reads, but a
 #: mosaic, an extra X or a difference of sex development also gives one.

@@ -36,8 +36,8 @@ class SampleChecks:
             notes.append(f"No sex was given. The calls on X and Y are those of a {seen}.")
         elif seen and seen != stated:
             notes.append(
-                f"The patient is given as {stated}, but the calls on X and Y are those of a {seen}. "
-                "Check the sample. X was analysed for either sex."
+                f"The patient is given as {stated}, but the calls on X and Y are those of a "
+                f"{seen}. Check the sample. X was analysed for either sex."
             )
         own = [link for link in self.links if link.child == self.stated.proband]
         return notes + [

@@ -1,9 +1,8 @@
 """The patient and their relatives."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
-Sex = Literal["male", "female"]
+from varsleuth.inputs.words import Sex
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,9 @@ def in_genes(*groups: dict[str, int]) -> pl.Expr:
     return pl.col("gene_id").is_in([gene for group in groups for gene in group.values()])
 
 
+IMPRINTED = in_genes(MATERNALLY_EXPRESSED, PATERNALLY_EXPRESSED)
+
+
 @dataclass(frozen=True)
 class Model:
     """The chance of illness with one copy of two hit or every copy, and the odds of de novo."""

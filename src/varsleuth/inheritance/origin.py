@@ -8,12 +8,7 @@ import polars as pl
 from varsleuth.inheritance.calls import CONFIDENT
 from varsleuth.inheritance.family import Member
 from varsleuth.inheritance.likelihood import Linkage, copies_held, donors
-from varsleuth.inheritance.models import (
-    MALES_SPARED,
-    MATERNALLY_EXPRESSED,
-    PATERNALLY_EXPRESSED,
-    in_genes,
-)
+from varsleuth.inheritance.models import IMPRINTED, MALES_SPARED, in_genes
 from varsleuth.inheritance.schema import Flag, Mode, flagged
 from varsleuth.inheritance.segregation import Observed, as_called
 
@@ -28,7 +23,7 @@ def with_origins(candidates: pl.DataFrame, observed: Observed) -> pl.DataFrame:
         mode = Mode(name)
         alleles = [rows[column] for column in ("allele_id", "partner_id")]
         alleles = alleles if mode == Mode.COMPOUND else alleles[:1]
-        bits = [pl.col("bits"), flagged(Flag.IMPRINTED, _IMPRINTED & pl.lit(mode == Mode.DOMINANT))]
+        bits = [pl.col("bits"), flagged(Flag.IMPRINTED, IMPRINTED & pl.lit(mode == Mode.DOMINANT))]
         if mode != Mode.HOMOZYGOUS:
             bits += [_source(ids, mode, linkage, observed) for ids in alleles]
         sharing = [pl.lit(0)]
@@ -45,13 +40,10 @@ def with_origins(candidates: pl.DataFrame, observed: Observed) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-_IMPRINTED = in_genes(MATERNALLY_EXPRESSED, PATERNALLY_EXPRESSED)
-
-
 def _excused(mode: Mode, member: Member) -> pl.Expr:
     """Whether the gene explains why a relative with the patient's genotype is well."""
     spared = in_genes(MALES_SPARED) & pl.lit(member.sex == "male")
-    return spared | (_IMPRINTED & pl.lit(mode == Mode.DOMINANT))
+    return spared | (IMPRINTED & pl.lit(mode == Mode.DOMINANT))
 
 
 def _comparison(

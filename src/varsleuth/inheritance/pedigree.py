@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from varsleuth.errors import InputError
-from varsleuth.inheritance.family import Family, Member, Sex
+from varsleuth.inheritance.family import Family, Member
 from varsleuth.inputs.pedigree import Person
+from varsleuth.inputs.words import Sex
 
 _LISTED = 10
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from varsleuth.inheritance.family import Family, Member
 from varsleuth.inheritance.likelihood import Floats, Linkage, copies_held, likelihood
-from varsleuth.inheritance.models import model_of, penetrance
+from varsleuth.inheritance.models import IMPRINTED, MALES_SPARED, in_genes, model_of, penetrance
 from varsleuth.inheritance.schema import Mode
 
 #: The frequency of every allele among founders. It is high for a rare allele, so that a second
@@ -122,6 +122,10 @@ class _Loci:
                 )
         odds = [np.array([model.de_novo_odds])] * len(self.alleles)
         causal = self._chance(odds, patient, evidence) / self._chance(odds, patient, {})
+        if self.mode == Mode.DOMINANT:
+            # Where well parents often pass an allele on, it costs nothing that it is not new.
+            silent = self.rows.select(IMPRINTED | in_genes(MALES_SPARED)).to_series()
+            causal = causal * np.where(silent, 1 + model.de_novo_odds, 1)
         if self.mode == Mode.COMPOUND:
             genotype = genotype + _BOTH_IN_CIS[..., None] * (~self.rows["read_phased"]).to_numpy()
         return causal * self._chance(self.new_odds, genotype, {}) / self.harmless(genotype)
@@ -164,7 +168,7 @@ class _Loci:
         own = self.observed.at(ids, self.family.patient)
         odds: Floats = _NEW_ODDS * np.exp(_PER_QUALITY * own["quality"].fill_null(0).to_numpy())
         for parent in self.family.parents:
-            if parent.sequenced:
+            if parent.sequenced and self.linkage != "MT":
                 stray = self.observed.at(ids, parent)["trace"].fill_null(False)
                 odds = odds * np.where(stray, _STRAY_READS, 1)
         odds = odds * np.where(own["heteroplasmic"].fill_null(False), _HETEROPLASMY, 1)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from varsleuth.genome import Build
-from varsleuth.inheritance.family import Sex
 from varsleuth.inheritance.sites import ON_Y, on_x
+from varsleuth.inputs.words import Sex
 
 #: Misplaced reads give a male many heterozygous calls on X, but in few places. So each window
 #: counts once, however many calls it has.
