@@ -16,6 +16,7 @@ from varsleuth.inputs.vcf.structural import describe_structure
 #: The cells of a record that `parse_alleles` needs, by their place.
 ALLELE_CELLS = {0: "chrom", 2: "vcf_id", 3: "vcf_ref", 4: "alts", 5: "qual", 6: "filter", 7: "info"}
 
+_OLD_PLACEHOLDER = "X"
 _SEQUENCE = "[ACGTNRYSWKMBDHV]+"
 _MATE = r"[^\[\]]+:[0-9]+"
 _BRACKETED = rf"(\[{_MATE}\[|\]{_MATE}\])"
@@ -45,7 +46,8 @@ def parse_alleles(records: pl.DataFrame, header: Header) -> pl.DataFrame:
     )
     alleles = _split(
         records.select(
-            *("line", "contig", "pos", "chrom", "vcf_ref", "alts"),
+            *("line", "contig", "pos", "chrom", "alts"),
+            _reference_allele(),
             pl.col("vcf_id", "filter", "info").fill_null("."),
             qual=number.fill_nan(None),
             passed=passes(pl.col("filter")),
@@ -60,6 +62,13 @@ def parse_alleles(records: pl.DataFrame, header: Header) -> pl.DataFrame:
             pl.when(pl.col("kind").is_null()).then(reason("unknown_symbol")),
         )
     )
+
+
+def _reference_allele() -> pl.Expr:
+    """REF, which DRAGEN can leave out of a structural record."""
+    left_out = absent(pl.col("vcf_ref")) & pl.col("info").str.contains("SVTYPE=", literal=True)
+    filled = pl.when(left_out).then(pl.lit("N")).otherwise(pl.col("vcf_ref").fill_null(""))
+    return filled.alias("vcf_ref")
 
 
 def passes(label: pl.Expr) -> pl.Expr:
@@ -136,7 +145,7 @@ def _split_at_origin(spellings: pl.DataFrame) -> pl.DataFrame:
                 for name, pattern in _FORMS.items()
             )
         )
-        .filter(~alt.is_in([*PLACEHOLDERS, "."]))
+        .filter(~alt.is_in([*PLACEHOLDERS, _OLD_PLACEHOLDER, "."]))
         .collect()
     )
     reject(

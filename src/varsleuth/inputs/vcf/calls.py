@@ -1,51 +1,55 @@
 """Sorting parsed alleles into those that are kept and those that are set aside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from pathlib import Path
 
 import polars as pl
 
 from varsleuth.inputs.vcf.alleles import reason
-from varsleuth.inputs.vcf.schema import ALLELES, GENOTYPES, SET_ASIDE, Calls
+from varsleuth.inputs.vcf.batch import Batch
+from varsleuth.inputs.vcf.schema import GENOTYPES, Calls
 
 _IDENTITY = ("key", "ref", "alt", "end", "mate_contig", "mate_pos")
 
 
-def keep_carried(
-    alleles: pl.DataFrame, genotypes: pl.DataFrame | None
-) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """Return the kept alleles, their genotypes and the alleles set aside.
-
-    With no genotypes, every allele is kept that has no `reason` against it.
-    """
+def calls_of(path: Path, batch: Batch, genotypes: pl.DataFrame | None) -> Calls:
+    """Keep the alleles of a batch that `genotypes` carry, or all if there are no samples."""
+    alleles, set_aside = batch.alleles, batch.set_aside
     if genotypes is None:
         genotypes = GENOTYPES.to_frame()
     else:
-        carried, called = (
-            pl.col("allele_id").is_in(genotypes["allele_id"].filter(rows).implode())
-            for rows in (genotypes["copies"] > 0, genotypes["copies"].is_not_null())
-        )
-        verdict = (
-            pl.when(~called).then(reason("no_call")).when(~carried).then(reason("not_carried"))
-        )
-        alleles = alleles.with_columns(reason=pl.coalesce("reason", verdict))
-        genotypes = genotypes.filter(carried)
-    kept = pl.col("reason").is_null()
-    return (
-        alleles.select(*ALLELES, "reason").filter(kept).drop("reason"),
-        genotypes,
-        alleles.select(*SET_ASIDE).filter(~kept),
-    )
+        copies, ids = genotypes["copies"], genotypes["allele_id"]
+        carried = _among(ids.filter(copies > 0))
+        uncalled = _among(ids) & ~_among(ids.filter(copies.is_not_null()))
+        verdict = pl.when(uncalled).then(reason("no_call")).otherwise(reason("not_carried"))
+        lacked = alleles.select("allele_id", "key").filter(~carried).select("key", reason=verdict)
+        set_aside = pl.concat([set_aside, lacked], rechunk=False)
+        alleles, genotypes = alleles.filter(carried), genotypes.select(*GENOTYPES).filter(carried)
+    counts = {
+        "records": batch.records,
+        "reference_rows": batch.reference_rows,
+        "alleles": len(alleles) + len(set_aside),
+    }
+    notes = tuple(_notes(path, set_aside["reason"], len(alleles), batch.unterminated))
+    return Calls(alleles, genotypes, set_aside, counts, notes)
 
 
-def join_calls(batches: Sequence[Calls]) -> Calls:
-    """Join the batches of one file."""
-    return Calls(
-        pl.concat([batch.alleles for batch in batches], rechunk=True),
-        pl.concat([batch.genotypes for batch in batches], rechunk=True),
-        pl.concat([batch.set_aside for batch in batches], rechunk=False),
-        {name: sum(batch.counts[name] for batch in batches) for name in batches[0].counts},
-        tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
-    )
+def _among(ids: pl.Series) -> pl.Expr:
+    return pl.col("allele_id").is_in(ids.implode())
+
+
+def _notes(path: Path, reasons: pl.Series, kept: int, unterminated: bool) -> Iterator[str]:
+    if count := (reasons == "other_mitochondrion").sum():
+        yield (
+            f"{count:,} mitochondrial alleles were not assessed: {path.name} has hg19's chrM "
+            "(16,571 bases), whose positions are not those of the rCRS. Call them on the rCRS."
+        )
+    if count := (reasons == "unknown_symbol").sum():
+        yield f"{count:,} symbolic or ambiguous alleles of no known kind were not assessed."
+    if (count := (reasons == "no_call").sum()) > kept:
+        yield f"{count:,} alleles have no genotype, and were set aside. Only {kept:,} are carried."
+    if unterminated:
+        yield f"{path.name} does not end with a newline. Check that it was not cut short."
 
 
 def merge_duplicates(calls: Calls) -> Calls:

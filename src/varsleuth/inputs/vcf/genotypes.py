@@ -8,7 +8,7 @@ import polars as pl
 from varsleuth.inputs.limits import MAX_PLOIDY
 from varsleuth.inputs.text import quoted
 from varsleuth.inputs.vcf.alleles import passes
-from varsleuth.inputs.vcf.depths import DEPTH_FIELDS, number, read_depths
+from varsleuth.inputs.vcf.depths import DEPTH_FIELDS, number, with_depths
 from varsleuth.inputs.vcf.records import absent, reject
 from varsleuth.inputs.vcf.schema import GENOTYPES
 
@@ -30,31 +30,24 @@ _CALL = pl.Schema(
 )
 
 
-def parse_genotypes(
-    alleles: pl.DataFrame, formats: pl.Series, cells: Sequence[pl.Series]
-) -> pl.DataFrame:
-    """Return the genotypes of `alleles`. Each of `cells` is a sample's column, under its name."""
-    wanted = alleles.select(
-        "allele_id", "line", "kind", "alt_index", "alt_count", format=formats[alleles["record"]]
-    )
-    calls = pl.concat(
-        wanted.with_columns(sample=pl.lit(column.name), cell=column.gather(alleles["record"]))
-        for column in cells
-    )
-    calls, present = _split_fields(calls)
-    calls = _with_zygosity(calls)
-    return calls.with_columns(
-        **read_depths(present),
+def parse_genotypes(alleles: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    """Return the genotypes of `alleles`, with `group`, from their records' `format` and `cell`."""
+    alleles = alleles.select("record", "allele_id", "line", "kind", "alt_index", "alt_count")
+    calls = cells.join(alleles, on="record", maintain_order="left_right")
+    calls, present = split_fields(calls, _FIELDS)
+    calls = with_depths(_with_zygosity(calls), present).with_columns(
         **_phase(),
-        **_from_copy_number(),
         gq=pl.coalesce(number(pl.col("GQ")), number(pl.col("GQX"))),
         sample_passed=passes(pl.col("FT")),
         copy_number=number(pl.col("CN")),
-    ).select(pl.col(name).cast(kind) for name, kind in GENOTYPES.items())
+    )
+    if "CN" in present:
+        calls = calls.with_columns(**_from_copy_number())
+    return calls.select(*(pl.col(name).cast(kind) for name, kind in GENOTYPES.items()), "group")
 
 
-def _split_fields(calls: pl.DataFrame) -> tuple[pl.DataFrame, set[str]]:
-    """Give each field that we read a column of text. Their order can differ from row to row."""
+def split_fields(calls: pl.DataFrame, fields: Sequence[str]) -> tuple[pl.DataFrame, set[str]]:
+    """Give each of `fields` a column of text, and say which fields any `format` has."""
     layouts = {text: text.strip().split(":") for text in calls["format"].drop_nulls().unique()}
     present = {name for names in layouts.values() for name in names}
 
@@ -66,7 +59,7 @@ def _split_fields(calls: pl.DataFrame) -> tuple[pl.DataFrame, set[str]]:
         return pl.col("cell").list.get(place, null_on_oob=True)
 
     split = calls.with_columns(pl.col("cell").str.strip_chars().str.split(":"))
-    return split.with_columns(field(name).alias(name) for name in _FIELDS), present
+    return split.with_columns(field(name).alias(name) for name in fields), present
 
 
 def _with_zygosity(calls: pl.DataFrame) -> pl.DataFrame:
@@ -130,7 +123,7 @@ def _phase() -> dict[str, pl.Expr]:
 
 def _from_copy_number() -> dict[str, pl.Expr]:
     """Copy-number callers often leave GT out. Their CN still says that the sample has the event."""
-    kind, change = pl.col("kind"), number(pl.col("CN")).round() - 2
+    kind, change = pl.col("kind"), pl.col("copy_number").round() - 2
     copies = (
         pl.when((change < 0) & kind.is_in(["DEL", "CNV"]))
         .then((-change).clip(1, 2))

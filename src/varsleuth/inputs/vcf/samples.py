@@ -5,7 +5,7 @@ from pathlib import Path
 
 from varsleuth.errors import InputError
 from varsleuth.inputs.text import quoted, refuse
-from varsleuth.inputs.vcf.header import FIXED_COLUMNS, Header
+from varsleuth.inputs.vcf.header import Header
 
 _LISTED_SAMPLES = 20
 
@@ -29,13 +29,12 @@ def choose_sample(path: Path, header: Header, name: str | None) -> str:
     return alike[0]
 
 
-def sample_places(path: Path, header: Header, samples: Sequence[str]) -> dict[str, int]:
-    """Return the column of each sample, from 0."""
+def check_samples(path: Path, header: Header, samples: Sequence[str]) -> None:
+    """Refuse the names that no column has."""
     if samples and not header.samples:
         raise missing_genotypes(path, ())
-    places = {name: place for place, name in enumerate(header.samples, len(FIXED_COLUMNS))}
-    refuse([_unknown(path, header, name) for name in samples if name not in places])
-    return {name: places[name] for name in samples}
+    known = set(header.samples)
+    refuse([_unknown(path, header, name) for name in samples if name not in known])
 
 
 def missing_genotypes(path: Path, samples: Sequence[str]) -> InputError:

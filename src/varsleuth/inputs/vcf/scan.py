@@ -4,8 +4,9 @@ Nearly all of a genome's time is spent here, so it works on bytes with NumPy and
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from varsleuth.inputs.text import quoted
 from varsleuth.inputs.vcf.bytewise import Flags, Offsets, Text
 from varsleuth.inputs.vcf.header import SITE_COLUMNS, Header
 from varsleuth.inputs.vcf.schema import BrokenLineError, Screen
-from varsleuth.inputs.vcf.tidy import tidy
+from varsleuth.inputs.vcf.tidy import check_last_line, tidy
 
 BASES = b"ACGT"
 MAX_POSITION = 2**POSITION_BITS - 1
@@ -66,31 +67,46 @@ class Scan:
     snv_bases: NDArray[np.uint8]
     others: Sites
     others_text: bytes
+    unterminated: bool = False
 
 
-def scan(chunk: bytes, header: Header, screen: Screen | None) -> Scan:
-    """Scan a chunk of whole lines, tidying it first if it is not plain VCF."""
-    width = len(header.columns)
+def scan(chunk: bytes, header: Header, screen: Screen | None, reference_rows: bool) -> Scan:
+    """Scan a chunk of whole lines, tidying it first if it is not plain VCF.
+
+    With `reference_rows`, those may be wanted too, and count as reaching to the next record.
+    """
     if b"\r" in chunk:
         chunk = chunk.replace(b"\r\n", b"\n")
+    unterminated = bool(chunk) and not chunk.endswith(b"\n")
+    if unterminated:
+        check_last_line(chunk, header.separator)
+        chunk += b"\n"
+    scan_plain = partial(
+        _scan_plain, width=len(header.columns), screen=screen, reference_rows=reference_rows
+    )
     has_quotes = b'"' in chunk and (chunk.startswith(b'"') or b'\t"' in chunk)
+    result = None
     if header.separator == "\t" and not has_quotes:
-        try:
-            return _scan_plain(Text(chunk), width, screen)
-        except BrokenLineError:
-            pass  # Tidying either mends the chunk or finds the fault.
-    tidied, lines = tidy(chunk, header.separator, width)
+        with suppress(BrokenLineError):  # Tidying either mends the chunk or finds the fault.
+            result = scan_plain(Text(chunk))
+    result = result or _scan_tidied(chunk, header, scan_plain)
+    result.unterminated = unterminated
+    return result
+
+
+def _scan_tidied(chunk: bytes, header: Header, scan_plain: Callable[[Text], Scan]) -> Scan:
+    tidied, lines = tidy(chunk, header.separator, len(header.columns))
     try:
-        result = _scan_plain(Text(tidied), width, screen)
+        result = scan_plain(Text(tidied))
     except BrokenLineError as error:
-        raise BrokenLineError(lines[min(error.line, len(lines) - 1)], error.problem) from None
+        raise BrokenLineError(int(lines[error.line]), error.problem) from None
     for sites in (result.wanted, result.snvs, result.others):
         sites.line = lines[sites.line]
     result.line_count = chunk.count(b"\n")
     return result
 
 
-def _scan_plain(text: Text, width: int, screen: Screen | None) -> Scan:
+def _scan_plain(text: Text, width: int, screen: Screen | None, reference_rows: bool) -> Scan:
     marks = _cell_ends(text, width)
     ends = np.ascontiguousarray(marks[:, : _ALT + 1].T)
     line_ends = marks[:, -1] + 1
@@ -99,21 +115,23 @@ def _scan_plain(text: Text, width: int, screen: Screen | None) -> Scan:
 
     ref_starts, alt_starts = ends[_ID] + 1, ends[_REF] + 1
     ref_lengths = ends[_REF] - ref_starts
-    _require((ref_lengths > 0) & (ends[_ALT] > alt_starts), lambda _: "has an empty REF or ALT")
+    _require(ends[_ALT] > alt_starts, lambda _: "has an empty ALT")
     alt_ends = _before_placeholder(text, alt_starts, ends[_ALT])
     alt_lengths = alt_ends - alt_starts
     first_of_alt = text.bytes.take(alt_starts)
     variant = (alt_lengths > 1) | ((alt_lengths == 1) & (first_of_alt != ord(".")))
 
-    wanted = variant.copy()
+    wanted = variant | reference_rows
     if screen and len(sites):
-        last = np.minimum(sites.pos + ref_lengths - 1, MAX_POSITION).astype(np.int32)
+        last = np.minimum(sites.pos + np.maximum(ref_lengths - 1, 0), MAX_POSITION).astype(np.int32)
+        if reference_rows:
+            last = np.maximum(last, _before_next(sites))
         wanted &= screen(sites.contig, sites.pos, last) & (sites.contig > 0)
     bases = _BASE_INDEX.take(first_of_alt)
     snv = (ref_lengths == 1) & (alt_lengths == 1) & (bases != _NOT_A_BASE)
     snv &= _BASE_INDEX.take(text.bytes.take(ref_starts)) != _NOT_A_BASE
     others = np.flatnonzero(variant & ~wanted & ~snv)
-    unusual = _unusual(text, ref_starts[others], alt_ends[others])
+    unusual = _unusual(text, ref_starts[others], alt_ends[others]) | (ref_lengths[others] == 0)
     wanted[others[unusual]] = True
     others, snvs, kept = others[~unusual], np.flatnonzero(snv & ~wanted), np.flatnonzero(wanted)
     return Scan(
@@ -159,6 +177,13 @@ def _sites(text: Text, starts: Offsets, chrom_ends: Offsets, pos_ends: Offsets) 
         ),
     )
     return Sites(np.arange(len(starts)), contig, np.minimum(pos, MAX_POSITION).astype(np.int32))
+
+
+def _before_next(sites: Sites) -> NDArray[np.int32]:
+    """Return the position before the next record, or the contig's end where that is unknown."""
+    reach = np.full(len(sites), MAX_POSITION, np.int32)
+    np.copyto(reach[:-1], sites.pos[1:] - 1, where=sites.contig[1:] == sites.contig[:-1])
+    return reach
 
 
 def _before_placeholder(text: Text, starts: Offsets, ends: Offsets) -> Offsets:

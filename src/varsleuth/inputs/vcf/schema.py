@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 #: Given the contig codes, starts and ends of records, says which deserve a full parse.
-#: It is called from several threads.
+#: It is called from another thread.
 Screen = Callable[[NDArray[np.uint8], NDArray[np.int32], NDArray[np.int32]], NDArray[np.bool_]]
 
 #: Why an allele is set aside while reading, and how to say so.

@@ -4,8 +4,7 @@ import polars as pl
 
 from varsleuth.genome import contig_codes
 from varsleuth.inputs.text import quoted
-from varsleuth.inputs.vcf.records import reject
-from varsleuth.inputs.vcf.scan import MAX_POSITION
+from varsleuth.inputs.vcf.records import info_position, info_text, position, reject
 
 #: An allele written out in bases is structural from this change of length if its record has an
 #: SVTYPE, and from the longer one in any case. Below that it is matched and annotated exactly.
@@ -49,13 +48,13 @@ def describe_structure(alleles: pl.DataFrame) -> pl.DataFrame:
 def _describe(alleles: pl.DataFrame) -> pl.DataFrame:
     kind, pos, end = pl.col("kind"), pl.col("pos"), pl.col("end")
     written_out = pl.col("form") == "sequence"
-    lengths = _info("SVLEN").str.split(",")
+    lengths = info_text("SVLEN").str.split(",")
     own_length = pl.when(lengths.list.len() > 1).then(pl.col("alt_index") - 1).otherwise(0)
     alleles = alleles.with_columns(
         kind=_kind(),
-        length=_position(lengths.list.get(own_length, null_on_oob=True)).abs(),
-        stated_end=_position(_info("END")),
-        mate_chrom=pl.coalesce(pl.col("alt").str.extract(_MATE, 1), _info("CHR2")),
+        length=position(lengths.list.get(own_length, null_on_oob=True)).abs(),
+        stated_end=info_position("END"),
+        mate_chrom=pl.coalesce(pl.col("alt").str.extract(_MATE, 1), info_text("CHR2")),
     )
     length, stated_end = pl.col("length"), pl.col("stated_end")
     spanning = kind.is_in(_SPANNING) & ~written_out
@@ -72,7 +71,7 @@ def _describe(alleles: pl.DataFrame) -> pl.DataFrame:
         lambda row: f"has a {quoted(row['vcf_alt'])} whose END, {row['end']}, is before its POS",
     )
     mated = (kind == "BND") & pl.col("mate_chrom").is_not_null()
-    mate_pos = pl.coalesce(pl.col("alt").str.extract(_MATE, 2), _info("POS2"), _info("END"))
+    mate_pos = pl.coalesce(pl.col("alt").str.extract(_MATE, 2), info_text("POS2"), info_text("END"))
     return alleles.select(
         "kind",
         end=pl.max_horizontal(pos, end),
@@ -82,18 +81,18 @@ def _describe(alleles: pl.DataFrame) -> pl.DataFrame:
         .then(pl.col("growth").abs())
         .otherwise(pl.coalesce(length, pl.when(spanning & (end > pos)).then(end - pos))),
         mate_contig=pl.when(mated).then("mate_contig"),
-        mate_pos=pl.when(mated).then(_position(mate_pos)),
+        mate_pos=pl.when(mated).then(position(mate_pos)),
     )
 
 
 def _kind() -> pl.Expr:
     form, growth = pl.col("form"), pl.col("growth")
-    long = _info("SVTYPE").is_not_null() | (growth.abs() >= UNDECLARED_LENGTH)
+    long = info_text("SVTYPE").is_not_null() | (growth.abs() >= UNDECLARED_LENGTH)
     return (
         pl.when(form == "breakend")
         .then(pl.lit("BND"))
         .when(form == "symbolic")
-        .then(pl.coalesce(_named_kind(pl.col("alt")), _named_kind("<" + _info("SVTYPE"))))
+        .then(pl.coalesce(_named_kind(pl.col("alt")), _named_kind("<" + info_text("SVTYPE"))))
         .when(form != "sequence")
         .then(None)
         .when(~long)
@@ -109,12 +108,3 @@ def _named_kind(symbol: pl.Expr) -> pl.Expr:
         pl.when(symbol.str.contains(f"(?i)<({pattern})")).then(pl.lit(kind))
         for kind, pattern in _KINDS.items()
     )
-
-
-def _info(name: str) -> pl.Expr:
-    return pl.col("info").str.extract(f"(?:^|;){name}=([^;]*)")
-
-
-def _position(text: pl.Expr) -> pl.Expr:
-    number = text.cast(pl.Float64, strict=False).fill_nan(None)
-    return number.clip(-MAX_POSITION, MAX_POSITION).cast(pl.Int32)

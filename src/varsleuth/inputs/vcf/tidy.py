@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from varsleuth.inputs.vcf.schema import BrokenLineError
 
+_FORMAT = 8
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -49,3 +50,18 @@ def tidy(chunk: bytes, separator: str, width: int) -> tuple[bytes, NDArray[np.in
         records.append("\t".join(cells[:width]) + "\n")
         lines.append(number)
     return "".join(records).encode(), np.array(lines, np.int64)
+
+
+def check_last_line(chunk: bytes, separator: str) -> None:
+    """Refuse a last line with no newline if its last sample has fewer fields than FORMAT names.
+
+    An editor may drop the newline alone, but a file that was cut short has lost more.
+    """
+    cells = split_cells(chunk.rpartition(b"\n")[2].decode(errors="replace").rstrip(), separator)
+    if len(cells) > _FORMAT + 1 and not cells[-1].startswith("."):
+        if cells[-1].count(":") < cells[_FORMAT].count(":") or cells[-1].endswith((":", ",")):
+            raise BrokenLineError(
+                chunk.count(b"\n"),
+                "stops in mid-record: the file is truncated. Copy it again or, if the line is "
+                "whole, end it with a newline",
+            )
