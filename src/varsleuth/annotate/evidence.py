@@ -1,20 +1,23 @@
 """Everything that installed sources and the VCF's own annotations say of each allele."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from varsleuth.annotate.frequency import frequencies
+from varsleuth.annotate.frequency import COMMON, frequencies
 from varsleuth.genome import Build, allele_keys
-from varsleuth.reference.alleles import KIND, AlleleSource
+from varsleuth.reference import dna
+from varsleuth.reference.alleles import IN_PLACE, KIND, AlleleSource
 from varsleuth.reference.clinvar import CLASSES
 from varsleuth.reference.fields import CALL_LETTERS, merged
-from varsleuth.reference.pack import Data
+from varsleuth.reference.pack import Data, Source
 
 if TYPE_CHECKING:
     from varsleuth.inputs.vcf.header import Header
+    from varsleuth.inputs.vcf.schema import Screen
 
 #: The columns that `gather` always returns, after `allele_id`.
 EVIDENCE: dict[str, pl.DataType] = {
@@ -25,6 +28,7 @@ EVIDENCE: dict[str, pl.DataType] = {
     "clinvar": pl.String(),
     "clinvar_stars": pl.UInt8(),
     "clinvar_id": pl.UInt32(),
+    "clinvar_pathogenic_share": pl.Float32(),
 }
 _SITE = ("contig", "pos", "ref", "alt")
 _ALTERING = (
@@ -61,11 +65,13 @@ def gather(
     *,
     outcomes: pl.DataFrame | None = None,
     fasta: Path | None = None,
+    skip_common: bool = False,
 ) -> pl.DataFrame:
     """Return `allele_id` and `EVIDENCE` for each allele, in order, and any `score_*` and `call_*`.
 
     `frequency` is 0 where a source that covers the allele's region and kind lacks it. Some sources
-    cover only alleles that alter a protein, which are known from `outcomes`.
+    cover only alleles that alter a protein, which are known from `outcomes`. Sources read in place
+    take milliseconds an allele: `skip_common` spares them the common ones.
     """
     sites = alleles.select(*_SITE, altering=_altering(outcomes))
     sites = sites.with_columns(allele_keys(sites))
@@ -81,8 +87,30 @@ def gather(
         [(source, found) for source, found in installed if "frequency" in found],
         [found for found in annotated if "frequency" in found],
     )
-    values = _merge([*(found for _, found in installed), *annotated])
+    wanted = frequency["frequency"].fill_null(0) < (COMMON if skip_common else np.inf)
+    linked = [_in_place(source, sites, wanted, build) for source in data.of_kind(IN_PLACE, build)]
+    values = _merge([*(found for _, found in installed), *annotated, *linked])
     return _typed(alleles.select("allele_id", *frequency, *values))
+
+
+def evidence_screen(data: Data, build: Build) -> "Screen | None":
+    """Return a screen for the records at which a source has evidence, or None if none has any."""
+    installed = [*data.of_kind(KIND, build), *data.of_kind(IN_PLACE, build)]
+    lists = [source.array("notable") for source in installed if "notable" in source]
+
+    def screen(contig: NDArray[Any], start: NDArray[Any], end: NDArray[Any]) -> NDArray[np.bool_]:
+        first, last = dna.sites(contig, start), dna.sites(contig, end)
+        nexts = [listed.take(listed.searchsorted(first), mode="clip") for listed in lists]
+        return np.logical_or.reduce([(first <= site) & (site <= last) for site in nexts])
+
+    return screen if lists else None
+
+
+def _in_place(source: Source, sites: pl.DataFrame, wanted: pl.Series, build: Build) -> pl.DataFrame:
+    from varsleuth.reference.in_place import look_up
+
+    found = look_up(source, sites.filter(wanted), build)
+    return sites.select("key").join(found, "key", "left", maintain_order="left")
 
 
 def _altering(outcomes: pl.DataFrame | None) -> pl.Expr:

@@ -42,9 +42,12 @@ class AlleleWriter:
         self._filled: set[str] = set()
 
     def add(self, alleles: pl.DataFrame) -> None:
-        """Add normalised alleles (`contig`, `pos`, `ref`, `alt`) with a number in each column."""
+        """Add normalised alleles (`contig`, `pos`, `ref`, `alt`) with any of the columns."""
         if alleles.is_empty():
             return
+        alleles = alleles.with_columns(
+            pl.lit(None).alias(c) for c in self._packings if c not in alleles
+        )
         rows = np.empty(len(alleles), self._row)
         rows["key"] = keys = allele_keys(alleles).to_numpy()
         for column in (self._row.names or ())[1:]:

@@ -21,6 +21,8 @@ from varsleuth.genome import CHANGE_BITS, CONTIG_NAMES, POSITION_BITS
 from varsleuth.reference.pack import Source
 
 KIND = "alleles"
+#: The kind of a source that only points to the user's files: see `reference.in_place`.
+IN_PLACE = "tabix"
 BASES = "ACGT"
 CONTIG_SHIFT = CHANGE_BITS + POSITION_BITS
 CONTIG_CODES = len(CONTIG_NAMES) + 1

@@ -96,7 +96,7 @@ _COLUMNS = {
 
 
 def columns_of(field: str) -> list[str]:
-    """Return the evidence columns that a field feeds. A bare `AF` feeds none: it may be anyone's."""
+    """Return the evidence columns that a field feeds. A bare `AF` feeds none."""
     name = plain_name(field)
     if _FREQUENCY.fullmatch(name):
         return ["frequency"]
