@@ -135,7 +135,7 @@ def test_record_order_changes_nothing_and_no_allele_is_lost(tmp_path_factory, si
     ]
     results = []
     for order in (records, random.sample(records, len(records))):
-        found = candidates_of(read(folder, order, family), family).drop("allele_id", "partner_id")
+        found = candidates_of(read(folder, order, family), family).drop("^.*_id$")
         results.append(found.sort("inheritance", "pos", "partner_pos"))
     assert results[0].equals(results[1])
     carried = {ON_X + pos for pos, own, *_ in sites if own not in (REF, "./.")}

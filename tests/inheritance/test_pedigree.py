@@ -75,6 +75,14 @@ def test_absence_from_a_parent_s_own_file_confirms_no_de_novo(tmp_path):
     assert uncalled["flags"] == []
 
 
+@pytest.mark.parametrize(("depth", "confirmed"), [(30, True), (3, False)])
+def test_a_deep_gvcf_block_confirms_a_de_novo(tmp_path, depth, confirmed):
+    cell, fields = f"0/0:40:{3 * depth}:{depth}", "GT:DP:GQ:MIN_DP"
+    block = [record("1", 50, "C", "<NON_REF>", cell, info="END=500", format=fields)]
+    calls = read_family(separate(tmp_path, kid=[site(100, HET)], dad=block, mum=block), trio())
+    assert only(candidates_of(calls, trio()), "dominant")["de_novo"] == confirmed
+
+
 def test_the_patient_s_small_and_structural_files_are_joined(tmp_path):
     deletion = record("1", 1000, "N", "<DEL>", "0/1", info="END=9000")
     files = {"small": [site(50, REF), site(100, HET)], "sv": [deletion, site(100, HET)]}

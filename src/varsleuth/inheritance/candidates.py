@@ -9,7 +9,7 @@ from varsleuth.inheritance.models import MALES_SPARED, in_genes
 from varsleuth.inheritance.origin import with_origins
 from varsleuth.inheritance.pairs import form_pairs
 from varsleuth.inheritance.quality import call_quality
-from varsleuth.inheritance.schema import CANDIDATES, Flag, Mode, flagged, spell_flags
+from varsleuth.inheritance.schema import CANDIDATES, Flag, Mode, Origin, flagged, spell_flags
 from varsleuth.inheritance.segregation import Observed, phase_by_relatives, with_segregation
 from varsleuth.inheritance.sites import ON_MT, ON_Y, SMALL, linkage, on_x
 from varsleuth.inputs.words import Sex
@@ -40,9 +40,12 @@ def find_candidates(
         found = _assemble(carried, phase_by_relatives(pairs, observed))
         found = with_origins(with_segregation(found, observed), observed)
     else:
-        found = _assemble(carried, pairs).with_columns(segregation=0.0, affected_carriers=0)
-    new = (pl.col("bits") & flagged(Flag.DE_NOVO, pl.lit(True))) > 0
-    found = found.with_columns(spell_flags(found["bits"]), de_novo=new)
+        found = _assemble(carried, pairs)
+    found = pl.concat([CANDIDATES.to_frame(), found], how="diagonal_relaxed").with_columns(
+        pl.col("segregation", "affected_carriers").fill_null(0),
+        spell_flags(found["bits"]),
+        de_novo=pl.any_horizontal(pl.col("origin", "partner_origin").eq_missing(Origin.DE_NOVO)),
+    )
     found = found.select(CANDIDATES.names()).cast(CANDIDATES)
     return found.sort("gene_id", "inheritance", "allele_id", "partner_id")
 
@@ -99,11 +102,13 @@ def _singles(carried: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit(Mode.HOMOZYGOUS.value))
         .otherwise(pl.lit(Mode.DOMINANT.value))
     )
-    singles = carried.with_columns(
+    adjacent = _partners(pairs, "adjacent")["allele_id"].implode()
+    in_cis = _partners(pairs, "cis").rename({"partner_id": "cis_id"})
+    singles = carried.join(in_cis, on=["gene_id", "allele_id"], how="left").with_columns(
         inheritance=mode,
         bits=pl.col("bits")
-        | flagged(Flag.ADJACENT, _among(pairs, "adjacent"))
-        | flagged(Flag.IN_CIS, _among(pairs, "cis")),
+        | flagged(Flag.ADJACENT, pl.col("allele_id").is_in(adjacent))
+        | flagged(Flag.IN_CIS, pl.col("cis_id").is_not_null()),
     )
     lone = singles.filter(pl.col("inheritance") == Mode.DOMINANT).with_columns(
         inheritance=pl.lit(Mode.LONE.value),
@@ -112,15 +117,16 @@ def _singles(carried: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
         | flagged(Flag.NO_SECOND_ALLELE, pl.col("linkage") != "X"),
     )
     return pl.concat([singles, lone]).select(
-        "gene_id", "inheritance", "linkage", "allele_id", "zygosity_fit", "bits"
+        "gene_id", "inheritance", "linkage", "allele_id", "cis_id", "zygosity_fit", "bits"
     )
 
 
-def _among(pairs: pl.DataFrame, phase: str) -> pl.Expr:
-    chosen = pairs.filter(pl.col("phase") == phase)
-    return pl.col("allele_id").is_in(
-        pl.concat([chosen["allele_id"], chosen["partner_id"]]).implode()
-    )
+def _partners(pairs: pl.DataFrame, phase: str) -> pl.DataFrame:
+    """Return each allele's best partner among the pairs of one phase."""
+    chosen = pairs.filter(phase=phase).sort("place", "partner_place")
+    second = chosen.select("gene_id", allele_id="partner_id", partner_id="allele_id")
+    both = pl.concat([second, chosen.select(second.columns)])
+    return both.unique(["gene_id", "allele_id"], keep="first")
 
 
 def _compounds(pairs: pl.DataFrame) -> pl.DataFrame:

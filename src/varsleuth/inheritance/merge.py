@@ -7,7 +7,7 @@ import polars as pl
 
 from varsleuth.inheritance.family import Family
 from varsleuth.inheritance.sites import SMALL
-from varsleuth.inputs.vcf.calls import join_calls, merge_duplicates
+from varsleuth.inputs.vcf.calls import merge_duplicates
 from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.inputs.vcf.schema import GENOTYPES, Calls, Screen
 
@@ -25,7 +25,7 @@ def read_family(vcfs: Sequence[Vcf], family: Family, screen: Screen | None = Non
     held = [(vcf, [s for s in family.samples if s in vcf.header.samples]) for vcf in vcfs]
     calls = _joined([vcf.read(names, screen) for vcf, names in held if family.proband in names])
     added = [
-        _genotypes_at(calls.alleles, vcf.read(names, screen), names)
+        _genotypes_at(calls.alleles, vcf, names, screen)
         for vcf, names in held
         if names and family.proband not in names
     ]
@@ -44,33 +44,43 @@ def read_family(vcfs: Sequence[Vcf], family: Family, screen: Screen | None = Non
 def _joined(files: list[Calls]) -> Calls:
     if len(files) == 1:
         return files[0]
-    shifted, first_id = [], 0
+    alleles, genotypes, first_id = [], [], 0
     for calls in files:
-        moved = pl.col("allele_id") + first_id
-        alleles = calls.alleles.with_columns(moved)
-        genotypes = calls.genotypes.with_columns(moved)
-        shifted.append(replace(calls, alleles=alleles, genotypes=genotypes))
+        alleles.append(calls.alleles.with_columns(pl.col("allele_id") + first_id))
+        genotypes.append(calls.genotypes.with_columns(pl.col("allele_id") + first_id))
         first_id += calls.counts["alleles"]
-    return merge_duplicates(join_calls(shifted))
+    set_aside = pl.concat(calls.set_aside for calls in files)
+    counts = {name: sum(calls.counts[name] for calls in files) for name in files[0].counts}
+    notes = tuple(note for calls in files for note in calls.notes)
+    joined = Calls(pl.concat(alleles), pl.concat(genotypes), set_aside, counts, notes)
+    return merge_duplicates(joined)
 
 
-def _genotypes_at(alleles: pl.DataFrame, other: Calls, samples: list[str]) -> pl.DataFrame:
+def _genotypes_at(
+    alleles: pl.DataFrame, vcf: Vcf, samples: list[str], screen: Screen | None
+) -> pl.DataFrame:
     """Return the genotypes that another file gives, or implies, at `alleles`."""
+    other = vcf.read(samples, screen)
     identity = ["key", "end"]
     matched = alleles.select(*identity, wanted="allele_id").join(
         other.alleles.select(*identity, "allele_id"), on=identity
     )
     given = other.genotypes.join(matched, on="allele_id").with_columns(allele_id="wanted")
     # Breakpoints differ between files, so only a small allele's absence says anything.
-    covered = other.alleles.filter(SMALL)["contig"].unique()
     uncalled = other.set_aside.filter(reason="no_call")["key"]
-    absent = alleles.filter(
-        SMALL,
-        pl.col("contig").is_in(covered.implode()),
-        ~pl.col("key").is_in(pl.concat([matched["key"], uncalled]).implode()),
+    listed = pl.concat([matched["key"], uncalled]).implode()
+    absent = alleles.filter(SMALL, ~pl.col("key").is_in(listed)).select(
+        "allele_id", "contig", "pos"
     )
-    implied = absent.select(
-        "allele_id", genotype=pl.lit("."), copies=0, ploidy=2, partial=False, gq=ABSENT_QUALITY
-    ).join(pl.DataFrame({"sample": samples}), how="cross")
-    rows = pl.concat([given.select(*GENOTYPES), implied], how="diagonal_relaxed")
-    return rows.cast(GENOTYPES)
+    sites = absent.join(pl.DataFrame({"sample": samples}), how="cross")
+    covered = other.alleles.filter(SMALL)["contig"].unique().implode()
+    implied = sites.filter(pl.col("contig").is_in(covered)).with_columns(
+        genotype=pl.lit("."), gq=ABSENT_QUALITY
+    )
+    if other.counts["reference_rows"] or (other.set_aside["reason"] == "not_carried").any():
+        stated = sites.join(vcf.reference_calls(samples, absent), on=["contig", "pos", "sample"])
+        stated = stated.with_columns(genotype=pl.lit("0/0"))
+        implied = pl.concat([stated, implied], how="diagonal_relaxed")
+    reference = implied.with_columns(copies=0, ploidy=2, partial=False)
+    rows = pl.concat([given, reference], how="diagonal_relaxed")
+    return rows.select(*GENOTYPES).cast(GENOTYPES)

@@ -34,6 +34,7 @@ def form_pairs(diploid: pl.DataFrame) -> pl.DataFrame:
         *_COLUMNS,
         deletion=deletion,
         small=SMALL,
+        breakend=pl.col("kind").is_in(["BND", "INV"]),
         indel=pl.col("ref").str.len_bytes() != pl.col("alt").str.len_bytes(),
         place=pl.int_range(pl.len()).over("gene_id"),
     ).filter(pl.col("place") < FOLLOWING)
@@ -47,11 +48,17 @@ def form_pairs(diploid: pl.DataFrame) -> pl.DataFrame:
         "gene_id",
         "linkage",
         "allele_id",
+        "place",
         partner_id=other("allele_id"),
+        partner_place=other("place"),
         phase=_phase(gap, covered),
         read_phased=_phase(gap, covered) == "trans",
         under_deletion=apparent,
     )
+
+
+def _both(column: str) -> pl.Expr:
+    return pl.col(column) & other(column)
 
 
 def _one_deletion() -> pl.Expr:
@@ -60,12 +67,12 @@ def _one_deletion() -> pl.Expr:
 
 def _phase(gap: pl.Expr, covered: pl.Expr) -> pl.Expr:
     same_block = pl.col("phase_set").eq_missing(other("phase_set"))
-    small = pl.col("small") & other("small")
+    small = _both("small")
     # One copy cannot hold two changes of the same bases, as in a 1/2 call.
     collide = small & ((gap <= 0) | (pl.col("vcf_pos") == other("vcf_pos")))
     reach = pl.when(pl.col("indel") | other("indel")).then(_INDEL_GAP).otherwise(_CODON_GAP)
     # Callers often report one structural event twice, or as its two breakends.
-    repeated = ~pl.col("small") & ~other("small") & (gap <= 0)
+    repeated = ~pl.col("small") & ~other("small") & ((gap <= 0) | _both("breakend"))
     return (
         pl.when(same_block & (pl.col("haplotype") == other("haplotype")))
         .then(pl.lit("cis"))

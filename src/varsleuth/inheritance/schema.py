@@ -40,6 +40,16 @@ class Flag(StrEnum):
     MALES_SPARED = "hemizygous males are spared in this gene"
 
 
+class Origin(StrEnum):
+    """Where an allele came from, as far as the parents' calls show."""
+
+    DE_NOVO = "de novo"
+    POSSIBLY_DE_NOVO = "possibly de novo"
+    MATERNAL = "maternal"
+    PATERNAL = "paternal"
+    EITHER = "either parent"
+
+
 CANDIDATES = pl.Schema(
     {
         "gene_id": pl.UInt32(),
@@ -50,6 +60,9 @@ CANDIDATES = pl.Schema(
         "zygosity_fit": pl.Float32(),  # Log-odds, at most 0, that the call suits the patient's sex.
         "segregation": pl.Float32(),  # Log likelihood ratio from relatives.
         "de_novo": pl.Boolean(),  # Of either allele, and only where the reads confirm it.
+        "origin": pl.String(),  # An `Origin`, or null.
+        "partner_origin": pl.String(),
+        "cis_id": pl.UInt32(),  # The gene's best other allele on the same copy, if one is known.
         "affected_carriers": pl.UInt8(),  # Ill relatives who have the same genotype.
         "flags": pl.List(pl.String()),
     }
