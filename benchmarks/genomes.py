@@ -20,6 +20,7 @@ EXOME = "data/exomes/corpas_pfeiffer.grch37.vcf.gz"
 TRANSCRIPTS = "data/genome/ensembl.GRCh37.protein_coding.genePred.tsv.gz"
 COLUMNS = ("chrom", "pos", "id", "ref", "alt", "qual", "filter", "info", "format", "child")
 RECORDS = 4_100_000
+PEDIGREE = "F\tmanuel\tfather\tmother\t1\t2\nF\tfather\t0\t0\t1\t1\nF\tmother\t0\t0\t2\t1\n"
 EXON_MARGIN = 100
 REFERENCE_CALL = "0/0:30,0:30:90:0,90,900"
 HETEROZYGOUS_CALL = "0/1:15,15:30:99:450,0,450"
@@ -83,9 +84,11 @@ def write_genome(shared: Path, out: Path, records: int = RECORDS, trio: bool = F
     padding = dict(zip(lengths, rng.multinomial(max(records - len(exome), 0), shares), strict=True))
     if trio:
         header[-1] += "\tfather\tmother"
-        pedigree = "F\tmanuel\tfather\tmother\t1\t2\nF\tfather\t0\t0\t1\t1\nF\tmother\t0\t0\t2\t1\n"
-        out.with_name(out.name.split(".")[0] + ".ped").write_text(pedigree)
-    with out.open("wb") as file, subprocess.Popen("bgzip", stdin=subprocess.PIPE, stdout=file) as bgzip:
+        out.with_name(out.name.split(".")[0] + ".ped").write_text(PEDIGREE)
+    with (
+        out.open("wb") as file,
+        subprocess.Popen("bgzip", stdin=subprocess.PIPE, stdout=file) as bgzip,
+    ):
         bgzip.stdin.write("".join(f"{line}\n" for line in header).encode())
         for (chrom,), part in exome.group_by("chrom", maintain_order=True):
             if count := padding.get(chrom):

@@ -137,13 +137,13 @@ def _years(time: Node) -> float | None:
 
 
 def _term_table(path: Path, text: str, reader: TermReader, problems: Problems) -> Findings | None:
-    table = headed_table(path, text, _TERM_COLUMNS, required=["hpo id"])
+    """Read a table with a header, or return None if its term columns miss any of the ids."""
+    table = headed_table(path, text, _TERM_COLUMNS)
     if table is None:
-        table = headed_table(path, text, _TERM_COLUMNS, required=["label"])
-    if table is None or len(TERM_ID.findall(text)) > sum(
-        len(TERM_ID.findall(" ".join(filter(None, row))))
-        for row in table.select("hpo id", "label").iter_rows()
-    ):
+        return None
+    cells = [*table["hpo id"].drop_nulls(), *table["label"].drop_nulls()]
+    uncommented = re.sub(r"(?m)^#.*", "", text)
+    if not cells or len(TERM_ID.findall(" ".join(cells))) < len(TERM_ID.findall(uncommented)):
         return None
     if (patients := table["patient"].drop_nulls().n_unique()) > 1:
         problems.append(f"{path} holds {patients:,} patients. Give each a file of their own.")

@@ -14,13 +14,13 @@ from varsleuth.inputs.text import quoted, read_text, refuse
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.pack import Data
 
-_ID_HEADINGS = ("hgnc id", "hgnc", "gene id", "entrez id", "entrez gene id", "ensembl id")
 _PANEL_COLUMNS = {
     "gene symbol": (
-        *("hgnc symbol", "approved symbol", "symbol", "gene", "genes", "gene name"),
-        *("entity name", *_ID_HEADINGS),
+        *("hgnc symbol", "approved symbol", "symbol"),
+        *("gene", "genes", "gene name", "entity name"),
     ),
-    "hgnc id": _ID_HEADINGS,
+    "hgnc id": ("hgnc",),
+    "gene id": ("entrez id", "entrez gene id", "ncbi gene id", "ensembl id", "ensembl gene id"),
 }
 _NAME = r"""[^\s,;|()"'*]+"""
 _MONTH = r"(?i:mar|sept?|oct|dec|apr|feb|nov)"
@@ -43,7 +43,7 @@ def read_panel(path: StrPath, data: Data) -> set[int]:
     """
     path = Path(path)
     text, genes = read_text(path), data.view(Genes)
-    table = headed_table(path, text, _PANEL_COLUMNS, required=["gene symbol"])
+    table = headed_table(path, text, _PANEL_COLUMNS)
     names = _listed_genes(text, genes) if table is None else _tabled_genes(table, genes)
     unknown = names.filter(pl.col("gene_id").is_null()).unique("name", maintain_order=True)
     refuse([_unknown_gene(path, *row) for row in unknown.select("line", "name").iter_rows()])
@@ -54,16 +54,10 @@ def read_panel(path: StrPath, data: Data) -> set[int]:
 
 def _tabled_genes(table: pl.DataFrame, genes: Genes) -> pl.DataFrame:
     """Resolve the symbols, and fall back on a row's id where its symbol fails."""
-    cells = table.with_columns(
-        text=pl.coalesce("gene symbol", "hgnc id"), by_id=genes.resolve_all(_hgnc_ids(table))
-    )
+    ids = pl.coalesce(pl.col("hgnc id").str.replace(r"^(\d+)$", "HGNC:${1}"), "gene id")
+    cells = table.select("line", text=pl.coalesce("gene symbol", ids), id=ids)
+    cells = cells.with_columns(by_id=genes.resolve_all(cells["id"]))
     return _resolved(cells, genes).with_columns(gene_id=pl.coalesce("gene_id", "by_id"))
-
-
-def _hgnc_ids(table: pl.DataFrame) -> pl.Series:
-    """A bare number could be HGNC's or Entrez's, so it is no use as a second opinion."""
-    ids = pl.col("hgnc id")
-    return table.select(pl.when(~ids.str.contains(r"^\d+$")).then(ids)).to_series()
 
 
 def _listed_genes(text: str, genes: Genes) -> pl.DataFrame:

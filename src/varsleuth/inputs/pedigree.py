@@ -68,7 +68,7 @@ def _table_entries(path: Path, text: str) -> list[_Entry]:
     table = headed_table(path, text, _COLUMNS, required=list(_COLUMNS)[1:])
     if table is None:
         table = positional_table(path, text, list(_COLUMNS), least=len(_COLUMNS))
-        short = table.filter(table["affected"].is_null() & table["sex"].is_null())
+        short = table.filter(table["affected"].is_null())
         Problems(
             f"{path}, line {line}, needs six columns: family, individual, father, mother, sex and "
             "affected status. Write 0 for what is unknown."

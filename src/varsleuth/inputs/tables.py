@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from varsleuth.inputs.text import quoted, read_text, refuse
 Columns = Mapping[str, Sequence[str]]
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
-_TOP_ROWS = 50
+_TOP_ROWS, _TOP_CHARACTERS = 200, 2**20
 _Row = tuple[int, list[str]]
 
 
@@ -29,9 +30,11 @@ def read_table(path: Path, columns: Columns, required: Sequence[str]) -> pl.Data
 
 
 def headed_table(
-    path: Path, text: str, columns: Columns, required: Sequence[str]
+    path: Path, text: str, columns: Columns, required: Sequence[str] = ()
 ) -> pl.DataFrame | None:
     """Return each row's `line` and `columns`, or None if no header has the `required` ones.
+
+    With none required, any one column makes a header.
 
     Cells are stripped text, and null where empty or absent. Headings match whatever their letter
     case and punctuation. Rows above the header and lines that start with # are skipped.
@@ -39,8 +42,9 @@ def headed_table(
     headers = [
         (line, cells, separator, places)
         for separator in _SEPARATORS
-        for line, cells in islice(_rows(path, text, separator), _TOP_ROWS)
-        if (places := _places(cells, columns)).keys() >= set(required)
+        for line, cells in _top_rows(text, separator)
+        if (places := _places(cells, columns))
+        and places.keys() >= set(required)
         and (separator != " " or _is_spaced_header(cells, places))
     ]
     if not headers:
@@ -61,11 +65,11 @@ def headed_table(
 def positional_table(path: Path, text: str, columns: Sequence[str], least: int) -> pl.DataFrame:
     """Return a table without a header, whose rows start with `least` or more of `columns`."""
 
-    def fitting(separator: str) -> int:
-        top = islice(_data_rows(path, text, separator), _TOP_ROWS)
-        return sum(len(cells) >= least for _, cells in top)
+    def fits(separator: str) -> bool:
+        top = [cells for _, cells in _top_rows(text, separator) if not cells[0].startswith("#")]
+        return 0 < len(top) <= 2 * sum(len(cells) >= least for cells in top)
 
-    separator = max(_SEPARATORS, key=fitting)
+    separator = next(filter(fits, _SEPARATORS), "\t" if "\t" in text else " ")
     rows: list[_Row] = []
     for line, cells in _data_rows(path, text, separator):
         if len(cells) < least <= len(words := " ".join(cells).split()):
@@ -107,14 +111,23 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).lower()
 
 
-def _data_rows(path: Path, text: str, separator: str) -> Iterator[_Row]:
-    return (row for row in _rows(path, text, separator) if not row[1][0].startswith("#"))
+def _top_rows(text: str, separator: str) -> Iterator[_Row]:
+    """Yield the first rows as a separator would part them, which may be the wrong one."""
+    with suppress(InputError):
+        yield from islice(_rows(text[:_TOP_CHARACTERS], separator, strict=False), _TOP_ROWS)
 
 
-def _rows(path: Path, text: str, separator: str) -> Iterator[_Row]:
+def _data_rows(path: Path, text: str, separator: str) -> list[_Row]:
+    try:
+        return [row for row in _rows(text, separator, strict=True) if not row[1][0].startswith("#")]
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from None
+
+
+def _rows(text: str, separator: str, strict: bool) -> Iterator[_Row]:
     """Yield the line number and cells of each row that holds anything, less its empty last ones."""
     lines = io.StringIO(text.replace("\t", " ") if separator == " " else text)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     first = 1
     try:
         for row in reader:
@@ -125,4 +138,4 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[_Row]:
                 yield first, cells
             first = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {first}, is not a row of a table: {error}.") from None
+        raise InputError(f"line {first}, has a stray quote or too long a cell ({error}).") from None

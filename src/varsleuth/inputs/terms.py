@@ -1,7 +1,7 @@
 """Phenotype terms from ids and names, as people type them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
 from varsleuth.errors import InputError
@@ -17,6 +17,7 @@ TERM_ID = re.compile(
 
 _ID_DIGITS = 7
 _SOURCES = {"HP": "hpo", "MP": "mouse"}
+_TITLES = {"HP": "HPO", "MP": "MP"}
 _SEPARATOR = re.compile(r"[,;|\t]")
 _PUNCTUATION = " \xa0\"'\u201c\u201d\u2018\u2019()[]{}:=.*/+\u2022\u2013-"
 _BULLET = re.compile(r"^\s*(?:[0-9]{1,3}[.)]|[-*\u2022])\s+")
@@ -55,7 +56,7 @@ class TermReader:
         return terms
 
     def read_labelled(self, identifier: str, label: str, place: str) -> list[str]:
-        """Return the term of a record's id. Its label counts only if the id is absent or unknown."""
+        """Return the term of a record's id. Its label counts if the id is absent or unknown."""
         found = TERM_ID.fullmatch(identifier)
         if not found:
             return self.read(identifier or label, place)
@@ -118,9 +119,8 @@ class TermReader:
         if found and not owners:
             return [self._only(name, found)]
         labels = {term: self.ontology(term).label(term).lower() for term in beside if term}
-        if not found and labels and _NEGATION.search(name):
-            if not any(map(_NEGATION.search, labels.values())):
-                raise _negated(name)
+        if not found and labels and _negates(name, labels.values()):
+            raise _negated(name)
         alike = [term for term, label in labels.items() if _alike(name.lower(), label)]
         owner = next(filter(None, [*alike, *owners]), None)
         if owner is None:
@@ -151,7 +151,7 @@ class TermReader:
             current = named[0]
         if current is None:
             raise InputError(
-                f"{term} is not in {'HPO' if prefix == 'HP' else prefix} release {ontology.version}."
+                f"{term} is not in {_TITLES[prefix]} release {ontology.version}."
                 + self._suggestion(ontology.suggest(label) or _near_ids(term, ontology))
                 + f" If the term is newer, run `varsleuth data fetch {_SOURCES[prefix]}`."
             )
@@ -189,6 +189,10 @@ class TermReader:
         self._count += count
         if self._count > MAX_TERMS:
             raise InputError(f"There are over {MAX_TERMS:,} phenotype terms, which is the limit.")
+
+
+def _negates(name: str, labels: Iterable[str]) -> bool:
+    return bool(_NEGATION.search(name)) and not any(map(_NEGATION.search, labels))
 
 
 def _alike(name: str, label: str) -> bool:

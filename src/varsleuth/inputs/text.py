@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from varsleuth.errors import InputError
 from varsleuth.inputs.limits import MAX_PROBLEMS, MAX_TEXT_BYTES, MIB
 
 _QUOTED_CHARACTERS = 60
+_DAMAGE = cast(
+    tuple[type[Exception], ...], (OSError, EOFError, IsalError, zlib.error, lzma.LZMAError)
+)
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -25,21 +29,23 @@ def open_input(path: Path) -> Iterator[tuple[BinaryIO, io.BufferedReader]]:
     if not path.is_file():
         cause = "is a folder or a pipe, not a file" if path.exists() else "does not exist"
         raise InputError(f"{path} {cause}. Give the path of a saved file.")
-    try:
-        # Opened by descriptor, so that the content names the compression and the suffix does not.
-        with path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
-            if file.peek().startswith(_ARCHIVES):
-                raise InputError(
-                    f"{path} is a workbook or a zip archive. Unzip it, or save it as text."
-                )
+    if not os.access(path, os.R_OK):
+        raise InputError(f"{path} cannot be read: permission denied.")
+    # Opened by descriptor, so that the content names the compression and the suffix does not.
+    with path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
+        if file.peek().startswith(_ARCHIVES):
+            raise InputError(
+                f"{path} is a workbook or a zip archive. Unzip it, or save it as text."
+            )
+        try:
             with xopen(file, "rb", threads=0) as content:
-                yield cast(BinaryIO, content), file
-    except PermissionError as error:
-        raise InputError(f"{path} cannot be read: permission denied.") from error
-    except (OSError, EOFError, IsalError, zlib.error, lzma.LZMAError) as error:
-        raise InputError(
-            f"{path} is truncated or damaged ({error}). Copy or download it again."
-        ) from error
+                yield content, file
+        except _DAMAGE as error:
+            place = os.lseek(named.fileno(), 0, os.SEEK_CUR)
+            raise InputError(
+                f"{path} is truncated or damaged, by byte {place:,} ({error}). "
+                "Copy or download it again."
+            ) from error
 
 
 def encoding_of(start: bytes) -> str:

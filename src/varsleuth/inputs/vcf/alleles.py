@@ -84,9 +84,9 @@ def screened_out(scans: Sequence[Scan]) -> pl.DataFrame:
         width=2,
         columns={0: "vcf_ref", 1: "alts"},
     )
-    sites = pl.concat(
-        [_snv_keys(scans), _split(others).select("contig", "key", "reason")], how="diagonal"
-    )
+    sites = _snv_keys(scans).with_columns(reason=pl.lit(None, Reason))
+    if len(others):
+        sites = pl.concat([sites, _split(others).select("contig", "key", "reason")])
     unplaced = pl.when(pl.col("contig") == 0).then(reason("other_contig"))
     return sites.select("key", reason=pl.coalesce("reason", unplaced, reason("screened_out")))
 
@@ -107,7 +107,7 @@ def _snv_keys(scans: Sequence[Scan]) -> pl.DataFrame:
 def _moved_key() -> pl.Expr:
     """The `key` of an allele at the origin, moved to its `contig` and `pos`."""
     site = pl.col("contig").cast(pl.UInt64) * 2**POSITION_BITS + pl.col("pos").cast(pl.UInt64)
-    return pl.col("key") + site * 2**CHANGE_BITS
+    return pl.col("key").add(site * 2**CHANGE_BITS)
 
 
 def _split(records: pl.DataFrame) -> pl.DataFrame:

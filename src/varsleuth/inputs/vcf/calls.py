@@ -1,6 +1,6 @@
 """Sorting parsed alleles into those that are kept and those that are set aside."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -44,12 +44,29 @@ def _notes(path: Path, reasons: pl.Series, kept: int, unterminated: bool) -> Ite
             f"{count:,} mitochondrial alleles were not assessed: {path.name} has hg19's chrM "
             "(16,571 bases), whose positions are not those of the rCRS. Call them on the rCRS."
         )
+    if (count := (reasons == "other_contig").sum()) > len(reasons) + kept - count:
+        yield (
+            f"Most alleles of {path.name} ({count:,}) lie on contigs that are not named as human "
+            "chromosomes (1, chr1, NC_000001.11). Rename them with `bcftools annotate "
+            "--rename-chrs`."
+        )
     if count := (reasons == "unknown_symbol").sum():
         yield f"{count:,} symbolic or ambiguous alleles of no known kind were not assessed."
     if (count := (reasons == "no_call").sum()) > kept:
         yield f"{count:,} alleles have no genotype, and were set aside. Only {kept:,} are carried."
     if unterminated:
         yield f"{path.name} does not end with a newline. Check that it was not cut short."
+
+
+def join_calls(parts: Sequence[Calls]) -> Calls:
+    """Join calls whose allele ids are distinct, such as those of one person's several files."""
+    return Calls(
+        pl.concat([part.alleles for part in parts], rechunk=True),
+        pl.concat([part.genotypes for part in parts], rechunk=True),
+        pl.concat([part.set_aside for part in parts], rechunk=False),
+        {name: sum(part.counts[name] for part in parts) for name in parts[0].counts},
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+    )
 
 
 def merge_duplicates(calls: Calls) -> Calls:

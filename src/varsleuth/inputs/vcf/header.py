@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from varsleuth.errors import InputError
-from varsleuth.genome import CONTIG_LENGTHS, MT, contig_code
+from varsleuth.genome import MT, contig_code
 from varsleuth.inputs.limits import MAX_HEADER_BYTES, MAX_SAMPLES, MIB
 from varsleuth.inputs.text import quoted
 from varsleuth.inputs.vcf.tidy import split_cells
@@ -18,8 +18,8 @@ from varsleuth.inputs.vcf.tidy import split_cells
 FIXED_COLUMNS = ("CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT")
 SITE_COLUMNS = FIXED_COLUMNS[:-1]
 
-#: The lengths of hg19's chrM (NC_001807) and of the rCRS.
-_HG19_MITOCHONDRION, _RCRS = 16571, CONTIG_LENGTHS["GRCh38"][MT - 1]
+#: The length of hg19's chrM (NC_001807). The rCRS has 16,569 bases.
+_HG19_MITOCHONDRION = 16571
 _MAX_TITLE_LINES = 10
 _COLUMN_LINE = re.compile(r'"?#? ?CHROM"? *([\t,; ])', re.IGNORECASE)
 _ATTRIBUTE = re.compile(r'[<,]\s*(\w+)=(?:"((?:[^"\\]|\\.)*+)"|([^,>]*))')

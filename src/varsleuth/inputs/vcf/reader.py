@@ -18,7 +18,7 @@ from varsleuth.inputs.vcf.samples import check_samples, choose_sample, missing_g
 from varsleuth.inputs.vcf.scan import Scan, scan
 from varsleuth.inputs.vcf.scans import CHUNKS_AHEAD, batched, scan_file
 from varsleuth.inputs.vcf.schema import BrokenLineError, Calls, Screen
-from varsleuth.inputs.vcf.stream import check_complete, read_chunks
+from varsleuth.inputs.vcf.stream import read_chunks
 
 
 class Vcf:
@@ -26,7 +26,6 @@ class Vcf:
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
-        check_complete(self.path)
         with closing(read_chunks(self.path)) as chunks:
             self.header, _ = read_header(self.path, chunks)
 

@@ -2,21 +2,21 @@
 
 import io
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from varsleuth.bgzf import is_cut_short
 from varsleuth.errors import InputError
 from varsleuth.inputs.limits import MAX_HEADER_BYTES, MAX_LINE_BYTES, MIB
 from varsleuth.inputs.text import encoding_of, open_input
 
-CHUNK_BYTES = 4 * MIB
+CHUNK_BYTES = 2 * MIB
 
 _START_BYTES = 4096
 _BCF_MAGIC = b"BCF"
-_BGZF_FIELD = slice(12, 16), b"BC\x02\x00"
-_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
 def read_chunks(path: Path, expansion: int = 0) -> Generator[bytes]:
@@ -25,10 +25,12 @@ def read_chunks(path: Path, expansion: int = 0) -> Generator[bytes]:
     Past the room that a header may take, the text may be `expansion` times the bytes read.
     """
     with open_input(path) as (stream, file):
+        _check_complete(path)
         start = stream.read(_START_BYTES)
         stream.seek(0)
+        taken: Callable[[], int] = file.tell
         if start.startswith(_BCF_MAGIC):
-            chunks = _bcf_chunks(path)
+            chunks, taken = _bcf_chunks(path), partial(os.path.getsize, path)
         elif encoding_of(start) != "utf-8-sig" or (b"\r" in start and b"\n" not in start):
             chunks = _recoded_chunks(stream, encoding_of(start))
         else:
@@ -41,29 +43,20 @@ def read_chunks(path: Path, expansion: int = 0) -> Generator[bytes]:
                     "Check that it is a VCF, or cut it to fewer samples with `bcftools view -s`."
                 )
             size += len(chunk)
-            if expansion and size > MAX_HEADER_BYTES + expansion * file.tell():
-                if not start.startswith(_BCF_MAGIC) or size > expansion * path.stat().st_size:
-                    raise InputError(
-                        f"{path} grows over {expansion} times when decompressed, which is the "
-                        "limit. If it is a real VCF, decompress it first."
-                    )
+            if expansion and size > MAX_HEADER_BYTES + expansion * taken():
+                raise InputError(
+                    f"{path} grows over {expansion} times when decompressed, which is the limit. "
+                    "If it is a real VCF, decompress it first."
+                )
             yield chunk
 
 
-def check_complete(path: Path) -> None:
-    """Refuse a bgzipped file that lacks its closing block, since it would just seem to end."""
-    with open_input(path) as (_, file):
-        file.seek(0)
-        place, field = _BGZF_FIELD
-        if file.read(place.stop)[place] != field:
-            return
-        size = file.seek(0, os.SEEK_END)
-        file.seek(max(size - len(_BGZF_END), 0))
-        if file.read() != _BGZF_END:
-            raise InputError(
-                f"{path} is truncated: it ends at byte {size:,}, without bgzip's end-of-file "
-                "block. Copy or download it again."
-            )
+def _check_complete(path: Path) -> None:
+    if is_cut_short(path):
+        raise InputError(
+            f"{path} is truncated: it ends at byte {path.stat().st_size:,}, without bgzip's "
+            "end-of-file block. Copy or download it again."
+        )
 
 
 def _plain_chunks(stream: BinaryIO) -> Iterator[bytes]:
@@ -82,7 +75,7 @@ def _bcf_chunks(path: Path) -> Iterator[bytes]:
 
     verbosity = pysam.set_verbosity(0)
     try:
-        with path.open("rb") as file, pysam.VariantFile(file) as records:  # type: ignore[arg-type]
+        with path.open("rb") as file, pysam.VariantFile(file) as records:
             yield str(records.header).encode()
             lines, count = map(str, records), 1
             while chunk := "".join(islice(lines, count)):

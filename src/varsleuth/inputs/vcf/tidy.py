@@ -58,10 +58,11 @@ def check_last_line(chunk: bytes, separator: str) -> None:
     An editor may drop the newline alone, but a file that was cut short has lost more.
     """
     cells = split_cells(chunk.rpartition(b"\n")[2].decode(errors="replace").rstrip(), separator)
-    if len(cells) > _FORMAT + 1 and not cells[-1].startswith("."):
-        if cells[-1].count(":") < cells[_FORMAT].count(":") or cells[-1].endswith((":", ",")):
-            raise BrokenLineError(
-                chunk.count(b"\n"),
-                "stops in mid-record: the file is truncated. Copy it again or, if the line is "
-                "whole, end it with a newline",
-            )
+    if len(cells) <= _FORMAT + 1 or cells[-1].startswith("."):
+        return
+    if cells[-1].count(":") < cells[_FORMAT].count(":") or cells[-1].endswith((":", ",")):
+        raise BrokenLineError(
+            chunk.count(b"\n"),
+            "stops in mid-record: the file is truncated. Copy it again or, if the line is whole, "
+            "end it with a newline",
+        )
