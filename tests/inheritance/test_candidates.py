@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from tests.builders import record
 from tests.inheritance.kin import HET, HOM, ON_X, REF, candidates_of, only, read, trio
+from varsleuth.inheritance.events import as_events
 from varsleuth.inheritance.family import Family
 from varsleuth.inheritance.models import MALES_SPARED
 from varsleuth.inheritance.quality import call_quality
@@ -96,6 +97,26 @@ def test_adjacent_calls_are_no_pair(find, second):
     found = find(CHILD, record("1", 100, "A", "G", HET), record("1", *second, HET))
     assert modes(found) == SINGLES
     assert all(Flag.ADJACENT in flags for flags in found["flags"].to_list())
+
+
+@pytest.mark.parametrize(
+    ("calls", "joined"),
+    [
+        (("0|1", "0|1"), True),
+        (("1/1", "1/1"), True),
+        (("0|1", "1|0"), False),
+        (("0/1", "0/1"), False),
+    ],
+)
+def test_touching_calls_on_one_copy_are_one_event(tmp_path, calls, joined):
+    changes = [(100, "A", "G"), (101, "CT", "C"), (200, "A", "T")]
+    read_in = read(
+        tmp_path,
+        [record("1", *c, call) for c, call in zip(changes, [*calls, calls[0]], strict=True)],
+        CHILD,
+    )
+    events = as_events(read_in.alleles, read_in.genotypes, "kid").select("pos", "ref", "alt")
+    assert events.rows() == ([(100, "ACT", "GC")] * 2 + changes[2:] if joined else changes)
 
 
 def test_a_homozygous_call_pairs_with_a_deletion_only_under_it(find):

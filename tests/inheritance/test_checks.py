@@ -104,6 +104,18 @@ def test_one_chromosome_tells_a_disomy_from_a_stranger_by_the_other_parent(doses
     assert check(doses | {"dad": male(*haplotypes[4:])}, contig=alone).alarms
 
 
+def test_a_stranger_is_not_a_sibling(doses, haplotypes):
+    h, contig = haplotypes, np.where(ON_X, X, np.arange(len(POS)) // 150 + 1)
+    family = trio(siblings=[True])
+    father, mother, sibling = family.relatives
+    unseen = [replace(parent, sequenced=False) for parent in (father, mother)]
+    family = replace(family, relatives=(*unseen, sibling))
+    brother = male(np.where(contig % 2, h[0], h[1]), np.where(contig % 4 < 2, h[2], h[3]))
+    assert check(doses | {"sib0": brother}, family, contig=contig).family == family
+    checks = check(doses | {"sib0": male(*h[4:])}, family, contig=contig)
+    assert checks.family.samples == ["kid"] and "sib0" in checks.alarms[0]
+
+
 def test_sex_is_inferred_and_a_contradicted_one_becomes_unknown(doses):
     assert check(doses, Family.alone("kid")).family.sex == "male"
     assert check(doses, Family.alone("mum")).family.sex == "female"

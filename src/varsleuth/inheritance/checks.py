@@ -8,10 +8,14 @@ import polars as pl
 from varsleuth.genome import Build
 from varsleuth.inheritance.calls import markers_of
 from varsleuth.inheritance.family import Family, Member
-from varsleuth.inheritance.parentage import Link, check_link, explained
+from varsleuth.inheritance.parentage import Link, check_link, could_be_siblings, explained
 from varsleuth.inheritance.sex import SexEvidence, sex_evidence
 
-_FAILED = ("inconsistent", "same person")
+_FAILED = {
+    "inconsistent": "does not have the genotypes of a parent of",
+    "same person": "has the same genotypes as",
+    "other coverage": "has no calls in much of what was sequenced of",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class SampleChecks:
     family: Family
     sexes: dict[str, SexEvidence]
     links: tuple[Link, ...]
+    false_siblings: tuple[str, ...]
 
     @property
     def notes(self) -> list[str]:
@@ -55,11 +60,19 @@ class SampleChecks:
             if member.sequenced and member.sex
             if (seen := self.sexes[member.id].sex) not in (None, member.sex)
         ]
-        return sexes + [
-            f"{link.parent} {_CAUSES[link.verdict]} {link.child}, so was not used as their parent."
-            for link in self.links
-            if link.verdict in _FAILED
+        siblings = [
+            f"{name} does not have the genotypes of a sibling of the patient, so was not used."
+            for name in self.false_siblings
         ]
+        return (
+            sexes
+            + siblings
+            + [
+                f"{link.parent} {_FAILED[link.verdict]} {link.child}, so was left out."
+                for link in self.links
+                if link.verdict in _FAILED
+            ]
+        )
 
     def as_dict(self) -> dict[str, Any]:
         """Return the content of the quality file."""
@@ -70,12 +83,6 @@ class SampleChecks:
             if m.sequenced
         ]
         return {"alarms": self.alarms, "sex": sexes, "parentage": list(map(asdict, self.links))}
-
-
-_CAUSES = {
-    "inconsistent": "does not have the genotypes of a parent of",
-    "same person": "has the same genotypes as",
-}
 
 
 def check_samples(
@@ -90,11 +97,15 @@ def check_samples(
     children = [member for member in family.members if member.sequenced]
     links = tuple(link for child in children for link in _check_parents(child, markers, sexes))
     failed = {(link.child, link.parent) for link in links if link.verdict in _FAILED}
+    false_siblings = _false_siblings(family, markers)
     members = _with_parents_in_place(family, sexes, failed)
+    members = [
+        replace(m, sequenced=False, affected=None) if m.id in false_siblings else m for m in members
+    ]
     patient, *relatives = (_mended(member, sexes, failed) for member in members)
     confirmed = [k for k in links if k.child == family.proband and k.verdict == "consistent"]
     mended = Family(patient, tuple(relatives), parents_confirmed=len(confirmed) == 2)
-    return SampleChecks(family, mended.connected(), sexes, links)
+    return SampleChecks(family, mended.connected(), sexes, links, false_siblings)
 
 
 def _check_parents(
@@ -118,10 +129,20 @@ def _check_parents(
     ]
 
 
+def _false_siblings(family: Family, markers: dict[str, pl.DataFrame]) -> tuple[str, ...]:
+    parents = family.patient.father, family.patient.mother
+    return tuple(
+        member.id
+        for member in family.relatives
+        if member.sequenced and all(parents) and (member.father, member.mother) == parents
+        if not could_be_siblings(markers[family.proband], markers[member.id])
+    )
+
+
 def _with_parents_in_place(
     family: Family, sexes: dict[str, SexEvidence], failed: set[tuple[str, str]]
 ) -> list[Member]:
-    """Return the members, with the parents' samples exchanged if they bear each other's names."""
+    """Return the members, the parents' samples exchanged if they bear each other's names."""
     father, mother = family.patient.father or "", family.patient.mother or ""
     seen = [sexes[name].sex for name in (father, mother) if name in sexes]
     if failed or seen != ["female", "male"]:

@@ -32,10 +32,10 @@ def donors(member: Member, linkage: Linkage) -> dict[int, tuple[str | None, tupl
         return {1: (member.mother, (1,))}
     if linkage == "Y":
         return {1: (member.father, (1,))}
-    maternal = {1: (member.mother, (0, 1))}
+    maternal = member.mother, (0, 1)
     if linkage == "X" and member.sex == "male":
-        return maternal
-    return {0: (member.father, (1,) if linkage == "X" else (0, 1)), **maternal}
+        return {1: maternal}
+    return {0: (member.father, (1,) if linkage == "X" else (0, 1)), 1: maternal}
 
 
 def likelihood(

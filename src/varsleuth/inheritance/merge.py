@@ -12,8 +12,9 @@ from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.inputs.vcf.schema import GENOTYPES, Calls, Screen
 
 #: A file that lists only variants cannot tell a reference call from a gap in coverage. An absent
-#: allele is taken for a reference call of this quality, too low to confirm a de novo allele.
-ABSENT_QUALITY = 13.0
+#: allele is taken for a reference call of too low a quality to confirm a de novo allele, and of a
+#: lower one still where the patient has under half their usual depth.
+ABSENT_QUALITY, THIN_QUALITY = 13.0, 5.0
 
 
 def read_family(vcfs: Sequence[Vcf], family: Family, screen: Screen | None = None) -> Calls:
@@ -25,7 +26,7 @@ def read_family(vcfs: Sequence[Vcf], family: Family, screen: Screen | None = Non
     held = [(vcf, [s for s in family.samples if s in vcf.header.samples]) for vcf in vcfs]
     calls = _joined([vcf.read(names, screen) for vcf, names in held if family.proband in names])
     added = [
-        _genotypes_at(calls.alleles, vcf, names, screen)
+        _genotypes_at(calls, family.proband, vcf, names, screen)
         for vcf, names in held
         if names and family.proband not in names
     ]
@@ -57,9 +58,11 @@ def _joined(files: list[Calls]) -> Calls:
 
 
 def _genotypes_at(
-    alleles: pl.DataFrame, vcf: Vcf, samples: list[str], screen: Screen | None
+    calls: Calls, patient: str, vcf: Vcf, samples: list[str], screen: Screen | None
 ) -> pl.DataFrame:
-    """Return the genotypes that another file gives, or implies, at `alleles`."""
+    """Return the genotypes that another file gives, or implies, at the patient's alleles."""
+    alleles, depth = calls.alleles, pl.col("depth")
+    thin = calls.genotypes.filter(sample=patient).filter(depth < depth.median() / 2)["allele_id"]
     other = vcf.read(samples, screen)
     identity = ["key", "end"]
     matched = alleles.select(*identity, wanted="allele_id").join(
@@ -75,7 +78,10 @@ def _genotypes_at(
     sites = absent.join(pl.DataFrame({"sample": samples}), how="cross")
     covered = other.alleles.filter(SMALL)["contig"].unique().implode()
     implied = sites.filter(pl.col("contig").is_in(covered)).with_columns(
-        genotype=pl.lit("."), gq=ABSENT_QUALITY
+        genotype=pl.lit("."),
+        gq=pl.when(pl.col("allele_id").is_in(thin.implode()))
+        .then(THIN_QUALITY)
+        .otherwise(ABSENT_QUALITY),
     )
     if other.counts["reference_rows"] or (other.set_aside["reason"] == "not_carried").any():
         stated = sites.join(vcf.reference_calls(samples, absent), on=["contig", "pos", "sample"])

@@ -8,12 +8,14 @@ import polars as pl
 from varsleuth.genome import CONTIG_NAMES
 from varsleuth.inheritance.sites import AUTOSOMAL
 
-Verdict = Literal["consistent", "inconsistent", "same person", "too few sites"]
+Verdict = Literal["consistent", "inconsistent", "same person", "other coverage", "too few sites"]
 
 _LEAST_SITES = 100
 #: Where one person is homozygous for an allele, an unrelated one lacks it one time in five, a
 #: sibling one time in twenty, and a parent or child only by error.
-_MOST_CONFLICTS = 0.02
+_MOST_CONFLICTS, _MOST_SIBLING_CONFLICTS, _SIBLING_CONTIGS = 0.02, 0.09, 15
+#: No two people differ this much, but two files may if they cover different regions.
+_OTHER_COVERAGE = 0.35
 #: A stranger in one parent's place leaves a fifth of the child's heterozygous alleles unexplained.
 _MOST_UNEXPLAINED = 0.05
 _SAME_PERSON = 0.95
@@ -72,8 +74,17 @@ def check_link(
             other is not None and explained(*(markers[name] for name in (child, parent, other)))
         )
     if not fits:
-        return Link(child, parent, "inconsistent", *counts)
+        unlike = counts[1] > _OTHER_COVERAGE * counts[0]
+        return Link(child, parent, "other coverage" if unlike else "inconsistent", *counts)
     return Link(child, parent, "consistent", *counts, _regions(both))
+
+
+def could_be_siblings(first: pl.DataFrame, second: pl.DataFrame) -> bool:
+    """Whether two samples may share both parents. On a few chromosomes, any two may."""
+    tested = _side_by_side(first, second).filter(_INFORMATIVE)
+    if tested["contig"].n_unique() < _SIBLING_CONTIGS or len(tested) < _LEAST_SITES:
+        return True
+    return tested.filter(_CONFLICT).height <= _MOST_SIBLING_CONFLICTS * len(tested)
 
 
 def same_person(first: pl.DataFrame, second: pl.DataFrame) -> bool:

@@ -128,7 +128,8 @@ class _Loci:
             causal = causal * np.where(silent, 1 + model.de_novo_odds, 1)
         if self.mode == Mode.COMPOUND:
             genotype = genotype + _BOTH_IN_CIS[..., None] * (~self.rows["read_phased"]).to_numpy()
-        return causal * self._chance(self.new_odds, genotype, {}) / self.harmless(genotype)
+        harmless = self.harmless(genotype) / self._chance(self.new_odds, genotype, {})
+        return np.asarray(causal / harmless)
 
     def harmless(self, genotype: Floats) -> Floats:
         """Return the chance of the patient's genotype and the relatives' calls, with no disease."""
