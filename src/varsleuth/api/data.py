@@ -52,7 +52,8 @@ def plan_fetch(
 ) -> list[Job]:
     """Return the jobs that install some sources, or the standard set. Nothing is requested yet."""
     entries = read_catalogue(Path(catalogue) if catalogue else None, mirror)
-    named = {find_entry(entries, name).name for name in names}
+    found = [find_entry(entries, name) for name in names]
+    named = {name for entry in found for name in entry.stands_for or [entry.name]}
     named = named or {entry.name for entry in entries.values() if entry.standard}
     named -= {find_entry(entries, name).name for name in without}
     asked = sorted(set(map(parse_build, builds)))

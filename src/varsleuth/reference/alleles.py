@@ -58,6 +58,7 @@ class AlleleSource:
         self.columns: list[str] = list(self.details["columns"])
         self._snvs, self._starts = source.array("snvs"), source.array("snv_starts")
         self._others = source.array("others")
+        self.row_count = len(self._snvs) + len(self._others)
 
     def rows(self, keys: Keys) -> NDArray[np.int64]:
         """Return the row of each key, or -1. Sorted keys are found fastest."""

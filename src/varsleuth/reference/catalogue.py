@@ -1,7 +1,7 @@
 """The sources that can be installed: their terms, their importers and where they are published."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
@@ -38,7 +38,10 @@ class Remote:
 
 @dataclass(frozen=True)
 class Entry:
-    """A source. `manual` says where to get one that needs a login."""
+    """A source. `manual` says where to get one that needs a login.
+
+    Fetching a kind of file, such as `frequencies`, fetches the sources that it `stands_for`.
+    """
 
     name: str
     about: str
@@ -46,6 +49,7 @@ class Entry:
     importer: str
     standard: bool = False
     manual: str = ""
+    stands_for: Sequence[str] = ()
     files: tuple[Remote, ...] = ()
 
     @property

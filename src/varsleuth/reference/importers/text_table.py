@@ -2,6 +2,7 @@
 
 import csv
 import lzma
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -53,9 +54,12 @@ class TextTable:
     def _open(self) -> Iterator[BinaryIO]:
         try:
             with ExitStack() as stack:
-                source: Path | BinaryIO = self.path
+                # Opened by descriptor, so that the suffix does not name the compression.
+                source: BinaryIO = stack.enter_context(
+                    os.fdopen(os.open(self.path, os.O_RDONLY), "rb")
+                )
                 if self._member:
-                    archive = stack.enter_context(zipfile.ZipFile(self.path))
+                    archive = stack.enter_context(zipfile.ZipFile(source))
                     source = cast(BinaryIO, stack.enter_context(archive.open(self._member)))
                 yield cast(BinaryIO, stack.enter_context(xopen(source, "rb", threads=0)))
         except _UNREADABLE as error:
