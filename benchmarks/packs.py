@@ -36,8 +36,8 @@ from varsleuth.inputs.vcf.reader import Vcf
 data = varsleuth.open_data(sys.argv[2])
 with open(sys.argv[3], "wb") as out:
     for calls in Vcf(sys.argv[1]).batches():
-        found = gather(calls.alleles, data, "GRCh37")
-        table = calls.alleles.select("chrom", "pos", "ref", "alt", "info", found["score_alphamissense"])
+        score = gather(calls.alleles, data, "GRCh37")["score_alphamissense"]
+        table = calls.alleles.select("chrom", "pos", "ref", "alt", "info", score)
         table.write_csv(out, separator="\\t", include_header=False)
 """
 

@@ -85,7 +85,20 @@ def test_a_substitution_of_several_bases_is_as_rare_as_its_rarest_snv(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["gnomAD_AF", "gnomADe_NFE_AF", "gnomad41_genome_AF_grpmax", "GNOMADAF_popmax", "dbNSFP_1000Gp3_AF", "ExAC_ALL", "gnomAD_exome_AFR", "AF_popmax", "1000g2015aug_all", "esp6500siv2_all", "AF_EXAC", "EUR_AF"],
+    [
+        "gnomAD_AF",
+        "gnomADe_NFE_AF",
+        "gnomad41_genome_AF_grpmax",
+        "GNOMADAF_popmax",
+        "dbNSFP_1000Gp3_AF",
+        "ExAC_ALL",
+        "gnomAD_exome_AFR",
+        "AF_popmax",
+        "1000g2015aug_all",
+        "esp6500siv2_all",
+        "AF_EXAC",
+        "EUR_AF",
+    ],
 )
 def test_names_of_population_frequencies(name):
     assert columns_of(name) == ["frequency"]
@@ -93,7 +106,22 @@ def test_names_of_population_frequencies(name):
 
 @pytest.mark.parametrize(
     "name",
-    ["AF", "MLEAF", "SAF", "VAF", "AF_raw", "gnomAD_AC", "gnomAD_FIN_AF", "EXAC_OVL_AF_ALL", "EXAC_AN_AFR", "CADD_raw", "REVEL_rankscore", "MetaSVM_score", "BayesDel_addAF_score", "M-CAP_score"],
+    [
+        "AF",
+        "MLEAF",
+        "SAF",
+        "VAF",
+        "AF_raw",
+        "gnomAD_AC",
+        "gnomAD_FIN_AF",
+        "EXAC_OVL_AF_ALL",
+        "EXAC_AN_AFR",
+        "CADD_raw",
+        "REVEL_rankscore",
+        "MetaSVM_score",
+        "BayesDel_addAF_score",
+        "M-CAP_score",
+    ],
 )
 def test_names_that_are_not_used(name):
     assert columns_of(name) == []

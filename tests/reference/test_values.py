@@ -32,6 +32,7 @@ def install(tmp_path, source, text, build="GRCh38", **options):
         "Our samples\n\nCHROM;POS;REF;ALT;AF\n1;1200;A;G;0,125",
         '"chr","pos","ref","alt","af"\n"1","1,200"," A","G","12.5%"\n',
         "#chrom pos ref alt AC AN\n1 1200 AT GT 25 200\n",
+        "chrom;pos;ref;alt;AC;AN\n  \n1;1200;A;G;250;2,000\n",
         "chrom\tpos\tref\talt\taf\taf\n1\t1200\tA\tG\t.\t0.125\nGL000191.1\t5\tA\tC\t0.3\tNA\n",
     ],
 )
@@ -47,6 +48,8 @@ def test_a_frequency_table_as_people_save_it(tmp_path, text):
         ("1\t5\tA\tG\t0.1\n\n1\tsix\tA\tG\t0.1\n", "line 4: 'six' is not a position"),
         ("1\t5\tA\tG\t12\n", "line 2: '12' in af is not a frequency"),
         ("1\t5\tA\tG\trare\n", "'rare' in af is not a number"),
+        ("1\t5\tA\tG\t#DIV/0!\n", "is not a number"),
+        ("1\t5\t\tG\t0.1\n", "line 2: '' is not an allele"),
         ("21\t48000000\tA\tG\t0.1\n", "past the end of its chromosome on GRCh38"),
         ("1\t5\tA\tG\t0.1\n1\t6\tA", "truncated"),
         ("", "no value to import"),

@@ -101,7 +101,7 @@ def evidence_screen(data: Data, build: Build) -> "Screen | None":
     def screen(contig: NDArray[Any], start: NDArray[Any], end: NDArray[Any]) -> NDArray[np.bool_]:
         first, last = dna.sites(contig, start), dna.sites(contig, end)
         nexts = [listed.take(listed.searchsorted(first), mode="clip") for listed in lists]
-        return np.logical_or.reduce([(first <= site) & (site <= last) for site in nexts])
+        return np.asarray(np.any([(first <= site) & (site <= last) for site in nexts], axis=0))
 
     return screen if lists else None
 

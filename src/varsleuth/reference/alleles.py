@@ -38,7 +38,7 @@ def is_snv(keys: Keys) -> NDArray[np.bool_]:
 def snv_codes(keys: Keys) -> NDArray[np.uint32]:
     """Return the short form of SNVs' keys, which leaves out the contig."""
     positions = (keys >> np.uint64(CHANGE_BITS)) & np.uint64(2**POSITION_BITS - 1)
-    return (positions * len(BASES) + keys % len(BASES)).astype(np.uint32)
+    return np.asarray(positions * len(BASES) + keys % len(BASES), np.uint32)
 
 
 def _find(stored: NDArray[Any], wanted: NDArray[Any], first_row: int) -> NDArray[np.int64]:
@@ -95,4 +95,4 @@ class AlleleSource:
         if "covered" not in self.source:
             return np.zeros(len(keys), bool)
         sites = keys >> np.uint64(CHANGE_BITS)
-        return np.searchsorted(self.source.array("covered"), sites, "right") % 2 == 1
+        return np.asarray(self.source.array("covered").searchsorted(sites, "right") % 2, bool)

@@ -79,7 +79,7 @@ _FREQUENCY = re.compile(
     rf"|af(?:joint)?{_GROUP}(?:joint)?|{_GROUP}af|afjoint|popfreqmax"
 )
 _HOMOZYGOTES = re.compile(rf"(?:{_STUDY})?nhomalt|{_STUDY}(?:ac)?hom(?:alt|all)?|homozygotes")
-_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _ANNOVAR_SEMICOLON = r"\x3b"
 
 
@@ -136,7 +136,7 @@ def read_value(column: str, text: pl.Expr) -> pl.Expr:
     """Return the most damaging, or the most frequent, of the values listed in `text`."""
     if column in CALL_LETTERS:
         return _read_call(CALL_LETTERS[column], text)
-    listed = text.str.replace_all(_ANNOVAR_SEMICOLON, ";", literal=True).str.extract_all(_NUMBER)
+    listed = text.str.replace_all(_ANNOVAR_SEMICOLON, ";", literal=True).str.extract_all(NUMBER)
     numbers = listed.cast(pl.List(pl.Float32))
     return numbers.list.min() if column in LOWER_IS_WORSE else numbers.list.max()
 

@@ -22,6 +22,9 @@ SITE = ("contig", "pos", "ref", "alt")
 _BUILD_NAME = re.compile(r"grch3[78]|hg19|hg38", re.IGNORECASE)
 _SAYS_BUILD = re.compile(r"##\s*(reference|assembly|contig|CADD)", re.IGNORECASE)
 _CONTIG = re.compile(r"##contig=<ID=([^,>]+).*?,length=(\d+)")
+THOUSANDS = r"[,\s](\d{3})"
+#: Bases with IUPAC's codes, the signs for none, and symbolic or breakend alleles.
+_ALLELE = r"^(?:[ACGTNRYSWKMBDHV]+|[-.*0]|<[\w:*]+>|.*[\[\]].*:.*)$"
 #: CADD named no build until it had two.
 _EARLY_CADD = re.compile(r"##\s*CADD v1\.[0-3]\b")
 
@@ -65,45 +68,46 @@ def refuse_rows(table: TextTable, rows: pl.DataFrame, column: str, fault: str) -
         raise DataError(f"{table.path}, line {line}: {str(value or '')[:40]!r} {fault}.")
 
 
-def place_alleles(table: TextTable, rows: pl.DataFrame, build: Build) -> pl.DataFrame:
+def place_alleles(
+    table: TextTable, rows: pl.DataFrame, build: Build, strict: bool = False
+) -> pl.DataFrame:
     """Turn the text of `chrom`, `pos`, `ref` and `alt` into the trimmed alleles of `SITE`.
 
     Rows that no small variant can match are dropped: those on other contigs, without a position on
-    this build, or with symbolic alleles.
+    this build, or without bases. If `strict`, signs of a wrong build or a wrong column are refused.
     """
-    text = pl.col("pos").str.strip_chars()
-    rows = rows.with_columns(
-        contig_codes(rows["chrom"]), place=pl.col("pos").cast(pl.Int64, strict=False)
-    )
-    if rows["place"].has_nulls():
-        rows = rows.filter(~text.is_in([".", "na", "NA", "-"]).fill_null(False))
-        whole = text.str.replace(r"\.0$", "").str.replace_all(r"[, ](\d{3})", "${1}")
-        rows = rows.with_columns(place=whole.cast(pl.Int64, strict=False))
-        refuse_rows(table, rows.filter(pl.col("place").is_null()), "pos", "is not a position")
-    rows = rows.filter(pl.col("contig") > 0, pl.col("place") > 0)
+    rows = _with_places(table, rows).filter(pl.col("contig") > 0, pl.col("place") > 0)
     # hg19's own mitochondrial sequence is two bases longer than the standard one.
-    lengths = pl.Series([0, *CONTIG_LENGTHS[build]]).gather(rows["contig"]) + 2
-    beyond = f"lies past the end of its chromosome on {build}. Check the build"
-    refuse_rows(table, rows.filter(pl.col("place") > lengths), "pos", beyond)
-    rows = rows.with_columns(pos=pl.col("place").cast(pl.Int32)).drop("chrom", "place")
-    bases = list(BASES)
-    if rows.select(
-        (pl.col("ref").is_in(bases) & pl.col("alt").is_in(bases)).all(ignore_nulls=False)
-    ).item():
+    beyond = rows["place"] > pl.Series([0, *CONTIG_LENGTHS[build]]).gather(rows["contig"]) + 2
+    if strict:
+        fault = f"lies past the end of its chromosome on {build}. Check the build"
+        refuse_rows(table, rows.filter(beyond), "pos", fault)
+    rows = rows.filter(~beyond).with_columns(pos=pl.col("place").cast(pl.Int32))
+    rows = rows.drop("chrom", "place")
+    if all(rows[column].is_in(list(BASES)).sum() == len(rows) for column in ("ref", "alt")):
         return rows
-    refuse_rows(
-        table,
-        rows.filter(pl.col("ref").is_null() & pl.col("alt").is_null()),
-        "pos",
-        "has no alleles",
-    )
-    rows = rows.with_columns(
-        pl.col("ref", "alt").fill_null("-").str.strip_chars().str.to_uppercase()
-    )
+    rows = rows.with_columns(pl.col("ref", "alt").str.strip_chars().str.to_uppercase())
+    for column in ("ref", "alt") if strict else ():
+        odd = rows.filter(~pl.col(column).fill_null("").str.contains(_ALLELE))
+        refuse_rows(table, odd, column, "is not an allele")
     rows = _anchored(rows).filter(
         pl.col("ref").str.contains("^[ACGTN]+$"), pl.col("alt").str.contains("^[ACGT]+$")
     )
     return trim_alleles(rows)
+
+
+def _with_places(table: TextTable, rows: pl.DataFrame) -> pl.DataFrame:
+    """Add `contig`, and the position as a number in `place`."""
+    rows = rows.with_columns(
+        contig_codes(rows["chrom"]), place=rows["pos"].cast(pl.Int64, strict=False)
+    )
+    if rows["place"].has_nulls():
+        text = pl.col("pos").str.strip_chars()
+        rows = rows.filter(~text.is_in([".", "na", "NA", "-"]).fill_null(False))
+        whole = text.str.replace(r"\.0$", "").str.replace_all(THOUSANDS, "${1}")
+        rows = rows.with_columns(place=whole.cast(pl.Int64, strict=False))
+        refuse_rows(table, rows.filter(pl.col("place").is_null()), "pos", "is not a position")
+    return rows
 
 
 def _anchored(rows: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,6 @@ MAX_LINE_BYTES = 16 * 2**20
 MAX_COMMENTS = 100_000
 MAX_TITLE_LINES = 20
 _SEPARATORS = "\t,;| "
-_UNREADABLE = (OSError, EOFError, IsalError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class TextTable:
@@ -61,8 +60,15 @@ class TextTable:
                 if self._member:
                     archive = stack.enter_context(zipfile.ZipFile(source))
                     source = cast(BinaryIO, stack.enter_context(archive.open(self._member)))
-                yield cast(BinaryIO, stack.enter_context(xopen(source, "rb", threads=0)))
-        except _UNREADABLE as error:
+                yield stack.enter_context(xopen(source, "rb", threads=0))
+        except (
+            OSError,
+            EOFError,
+            IsalError,
+            zlib.error,
+            lzma.LZMAError,
+            zipfile.BadZipFile,
+        ) as error:
             raise DataError(f"{self.path} could not be read ({error}). Get it again.") from error
 
     def _find_header(
@@ -119,7 +125,9 @@ class TextTable:
         except pl.exceptions.PolarsError as error:
             cause = str(error).splitlines()[0][:200]
             raise DataError(f"{self.path} has a broken row from line {line} on: {cause}") from error
-        blank = pl.all_horizontal(pl.col(str(place)).fill_null("") == "" for place in places)
+        blank = pl.all_horizontal(
+            pl.col(str(place)).fill_null("").str.strip_chars() == "" for place in places
+        )
         comment = pl.col("0").str.starts_with("#").fill_null(False)
         named = {name: pl.col(str(self.columns.index(name))) for name in columns}
         numbered = rows.with_row_index("line").filter(~blank, ~comment)

@@ -20,12 +20,12 @@ from varsleuth.reference.fields import (
     spliceai_scores,
 )
 from varsleuth.reference.importers.dialects import COUNT, FILTER, TOTAL, Dialect
+from varsleuth.reference.importers.numbers import read_numbers
 from varsleuth.reference.importers.sites import (
     SITE,
     declared_builds,
     named_builds,
     place_alleles,
-    refuse_rows,
 )
 from varsleuth.reference.importers.text_table import TextTable
 
@@ -45,7 +45,6 @@ _BUILD_NAMES: dict[Build, dict[str, tuple[str, ...]]] = {
 }
 _POSITIONS = {*_NAMES["pos"], *(n for names in _BUILD_NAMES.values() for n in names["pos"])}
 _INFO_KEY = re.compile(r"##INFO=<ID=([^,>]+)")
-_MISSING = r"(?i)^(?:[.;,&|\s-]*|n/?a|nan|null|none)$"
 _PASSING = ("PASS", ".", "")
 
 
@@ -138,7 +137,9 @@ class ValueTable:
         rows = rows.select("line", **{role: pl.col(name) for role, name in site.items()}, **values)
         if "alt" not in rows:
             rows = rows.join(pl.DataFrame({"ref": "N", "alt": list(BASES)}), how="cross")
-        return place_alleles(self.text, self._derive(rows), build).select(*SITE, *self.columns)
+        # A file that names its build came from a program, and a stray row must not stop it.
+        alleles = place_alleles(self.text, self._derive(rows), build, strict=not self.offered)
+        return alleles.select(*SITE, *self.columns)
 
     def _split_records(self, rows: pl.DataFrame, alt: str) -> pl.DataFrame:
         """Return a row for each ALT, with a column for each INFO key that is read."""
@@ -167,23 +168,10 @@ class ValueTable:
             return merged(column, [read_value(column, pl.col(name)) for name in names])
         if self._vcf and names == ["SpliceAI"] and rows["SpliceAI"].str.contains(r"\|").any():
             return pl.lit(spliceai_scores(rows["SpliceAI"], rows[site["alt"]]))
-        return merged(column, [pl.lit(self._numbers(rows, column, name)) for name in names])
-
-    def _numbers(self, rows: pl.DataFrame, column: str, name: str) -> pl.Series:
-        numbers = rows[name].cast(pl.Float32, strict=False).fill_nan(None)
-        if numbers.null_count() > rows[name].null_count():
-            text = pl.col(name)
-            if not self._vcf:
-                text = text.str.replace(r"^\s*(-?\d+),(\d+(?:[eE][-+]?\d+)?\s*%?)\s*$", "${1}.${2}")
-            scale = pl.when(text.str.contains("%", literal=True)).then(100).otherwise(1)
-            numbers = rows.select((read_value(column, text) / scale).cast(pl.Float32)).to_series()
-            unread = rows.filter(numbers.is_null(), ~pl.col(name).str.contains(_MISSING))
-            if plain_name(name) not in ("sift", "polyphen"):
-                refuse_rows(self.text, unread, name, f"in {name} is not a number")
-        if column == "frequency":
-            fault = f"in {name} is not a frequency between 0 and 1"
-            refuse_rows(self.text, rows.filter(~numbers.is_between(0, 1)), name, fault)
-        return numbers
+        return merged(
+            column,
+            [pl.lit(read_numbers(self.text, rows, column, name, self._vcf)) for name in names],
+        )
 
     def _derive(self, rows: pl.DataFrame) -> pl.DataFrame:
         if FILTER in rows:
