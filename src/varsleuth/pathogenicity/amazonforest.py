@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from varsleuth.errors import InputError
 from varsleuth.files import StrPath
@@ -57,6 +58,15 @@ def score_calls(frame: Any, forest: StrPath | None = None) -> pl.Series:
     return answers.gather(call_patterns(pl.DataFrame(frame)))
 
 
+def check_annotated(evidence: pl.DataFrame) -> None:
+    """Stop unless the VCF or the pack gave a column of calls for each of the eight predictors."""
+    if absent := [p.name for p in PREDICTORS if f"call_{p.name}" not in evidence]:
+        raise InputError(
+            f"AmazonForest needs the calls of {', '.join(absent)}. Annotate the VCF with dbNSFP's "
+            "_pred fields, by SnpSift, VEP or ANNOVAR."
+        )
+
+
 def call_patterns(frame: pl.DataFrame) -> pl.Series:
     """Return each row's flat index into an array of `SHAPE`, or null where a call is missing."""
     pattern = pl.zeros(len(frame), pl.UInt32, eager=True)
@@ -88,7 +98,7 @@ def _levels(frame: pl.DataFrame, predictor: Predictor) -> pl.Series:
     return calls.replace_strict(levels, default=None, return_dtype=pl.UInt32)
 
 
-def _load(path: Path) -> "np.ndarray[Any, Any]":
+def _load(path: Path) -> NDArray[np.float32]:
     problem = InputError(f"{path} is not a forest. Make one with `varsleuth train amazonforest`.")
     try:
         answers = np.load(path)
