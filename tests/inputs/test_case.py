@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from varsleuth.errors import DataError, InputError
 from varsleuth.inputs.case import read_case, terms_or_file
 from varsleuth.inputs.limits import MAX_DOCUMENT_BYTES, MAX_TERMS
+from varsleuth.inputs.pedigree import Person
 from varsleuth.reference.ontology import Ontology
 
 SEIZURE, MICROCEPHALY, ATAXIA = "HP:0001250", "HP:0000252", "HP:0001251"
@@ -140,6 +141,13 @@ def test_phenopackets(data, saved, content):
     case = read_case(data, case=saved(content))
     assert (case.terms, case.excluded, case.sex, case.subject) == (BOTH, (ATAXIA,), "female", "007")
     assert (case.age_years, case.onset_years) == (4.5, 0.25)
+
+
+def test_a_family_brings_its_pedigree(data, saved):
+    persons = [{"individualId": "007", "maternalId": "mum", "affectedStatus": "AFFECTED"}]
+    family = {"id": "F", "proband": PACKET, "pedigree": {"persons": persons}}
+    case = read_case(data, case=saved(json.dumps(family)))
+    assert case.people == (Person("F", "007", None, "mum", None, True),)
 
 
 def test_two_sexes_are_refused(data, saved):

@@ -63,6 +63,7 @@ def test_an_unclear_table_is_refused(saved, text, message):
         PED.replace("\t", " ", 5),
         PED.replace("\n", "\tA\tG\n"),
         PED + PED,
+        PED.replace("F\tdad", "f\tdad").replace("\t0", "\t0.0"),
         "The family of my patient, seen in May\n" + PED,
         "#" + HEADER + PED,
         "#" + (HEADER + PED).replace("\t", " "),
@@ -70,7 +71,7 @@ def test_an_unclear_table_is_refused(saved, text, message):
         "id,sex,mother,father,status,fam\nkid,M,mum,dad,Affected,F\ndad,male,,,no,F\nmum,F,.,.,,F",
         json.dumps(FAMILY),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_pedigrees_as_people_write_them(saved, text):
     assert read_pedigree(saved(text)) == TRIO
@@ -86,9 +87,10 @@ def test_pedigrees_as_people_write_them(saved, text):
         (PED.replace("dad\tmum", "mum\tdad"), "'mum' is the father of 'kid', but is female"),
         (PED + "F\tkid\t0\t0\t1\t2\n", "two rows that differ"),
         (PED.replace("dad\t0", "dad\tkid"), "own ancestor"),
+        (PED.replace("F\tdad", "G\tdad"), "'dad', the father of 'kid', is in another family"),
         ('{"id": "x"}', "pedigree.persons is missing"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_wrong_pedigree_is_refused(saved, text, message):
     with pytest.raises(InputError, match=message):
@@ -103,9 +105,10 @@ def test_a_wrong_pedigree_is_refused(saved, text, message):
         "Epilepsy panel v2\n\nHGNC:10585\nENSG00000075043.5\n8085",
         "Gene;Mode\nSCN1A;AD\nKCNQ2;AR\nKMT2D;AD\n",
         "Entity Name\tGene Symbol\tHGNC\nx\tSCN1A\t\ny\t9-Sep\tHGNC:6296\nz\tKMT2D\t\nISCA-1\t\t\n",
+        "SCN1A, KCNQ2\n# genes\nKMT2D",
         "hgnc_id\n10585\n6296\nHGNC:7133\n",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_panels_as_people_write_them(data, saved, text):
     assert read_panel(saved(text), data) == {SCN1A, KCNQ2, KMT2D}

@@ -69,6 +69,7 @@ SAVED_AS = {
     "title": "Exome of my patient\n" + TEXT,
     "no last newline": TEXT.rstrip(),
     "spaces round cells": TEXT.replace("\t", " \t"),
+    "a space before INFO": TEXT.replace("\tN=", "\t N="),
     "lower-case header": TEXT.replace("#CHROM\tPOS", "#chrom\tPos"),
     "spreadsheet tabs": through_spreadsheet("\t"),
     "spreadsheet commas": through_spreadsheet(","),
@@ -196,7 +197,7 @@ def test_a_path_that_is_no_file_is_refused(tmp_path):
         ("stream.MAX_LINE_BYTES", vcf_text(["A" * 50_000]), "has a line of over"),
         ("header.MAX_HEADER_BYTES", "##x\n" * 9000 + TEXT, "header of .* is over"),
         ("header.MAX_SAMPLES", vcf_text([], list(map(str, range(9000)))), "over 5,000 samples"),
-        ("stream.MAX_HEADER_BYTES", vcf_text(MANY[:1] * 100_000), "grows over 151 times"),
+        ("stream.EXPANSION_GRACE_BYTES", vcf_text(MANY[:1] * 100_000), "grows over 101 times"),
     ],
     ids=["line", "header", "samples", "bomb"],
 )

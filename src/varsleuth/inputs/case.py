@@ -9,6 +9,7 @@ from pathlib import Path
 from varsleuth.errors import InputError
 from varsleuth.files import StrPath
 from varsleuth.inputs.case_files import Findings, read_case_file
+from varsleuth.inputs.pedigree import Person
 from varsleuth.inputs.problems import Problems
 from varsleuth.inputs.terms import TermReader
 from varsleuth.inputs.words import Sex, parse_sex
@@ -24,7 +25,10 @@ _DISEASE_PREFIXES = {"": "OMIM", "MIM": "OMIM", "ORPHANET": "ORPHA"}
 
 @dataclass(frozen=True)
 class Case:
-    """Current ids of the features present and absent. `notes` say what was changed or left out."""
+    """Current ids of the features present and absent. `notes` say what was changed or left out.
+
+    `people` is the pedigree of a Phenopacket Family.
+    """
 
     terms: tuple[str, ...]
     excluded: tuple[str, ...] = ()
@@ -33,6 +37,7 @@ class Case:
     age_years: float | None = None
     onset_years: float | None = None
     notes: tuple[str, ...] = ()
+    people: tuple[Person, ...] = ()
 
 
 def terms_or_file(text: str) -> StrPath:
@@ -79,8 +84,16 @@ def read_case(
             "HP:0001250, a file with --case, or a disease id with --disease."
         )
     problems.refuse()
-    notes = tuple(dict.fromkeys(reader.notes))
-    return Case(terms, absent, found.sex, found.subject, found.age_years, found.onset_years, notes)
+    return Case(
+        terms=terms,
+        excluded=absent,
+        sex=found.sex,
+        subject=found.subject,
+        age_years=found.age_years,
+        onset_years=found.onset_years,
+        notes=tuple(dict.fromkeys(reader.notes)),
+        people=found.people or (),
+    )
 
 
 def _sources(terms: Terms) -> Iterable[StrPath]:
@@ -96,7 +109,7 @@ def _read(source: StrPath, reader: TermReader, problems: Problems) -> Findings:
 def _merge(found: Findings, more: Findings) -> None:
     found.present += more.present
     found.absent += more.absent
-    for name in ("subject", "age_years", "onset_years"):
+    for name in ("subject", "age_years", "onset_years", "people"):
         if getattr(found, name) is None:
             setattr(found, name, getattr(more, name))
     if found.sex and more.sex and found.sex != more.sex:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from varsleuth.inputs.documents import Node, parse_document
 from varsleuth.inputs.limits import MAX_DOCUMENT_BYTES
+from varsleuth.inputs.pedigree import Person, family_members
 from varsleuth.inputs.problems import Problems
 from varsleuth.inputs.tables import headed_table
 from varsleuth.inputs.terms import TERM_ID, TermReader
@@ -48,6 +49,7 @@ class Findings:
     subject: str | None = None
     age_years: float | None = None
     onset_years: float | None = None
+    people: tuple[Person, ...] | None = None
 
     def add(self, terms: list[str], observed: bool) -> None:
         """Record terms as present or absent."""
@@ -63,7 +65,10 @@ def read_case_file(path: Path, reader: TermReader, problems: Problems) -> Findin
     patient = _only_patient(document)
     if patient["features"] or patient["nonstandardFeatures"]:
         return _phenotips(patient, reader, problems)
-    return _phenopacket(patient["proband"] or patient, reader, problems)
+    findings = _phenopacket(patient["proband"] or patient, reader, problems)
+    if patient["pedigree"]["persons"]:
+        findings.people = tuple(family_members(patient))
+    return findings
 
 
 def _only_patient(document: Node) -> Node:

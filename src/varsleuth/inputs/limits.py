@@ -3,12 +3,13 @@
 MIB = 2**20
 
 MAX_LINE_BYTES = 64 * MIB
-MAX_HEADER_BYTES = 64 * MIB
+MAX_HEADER_BYTES = 32 * MIB
 MAX_SAMPLES = 1_000_000
 MAX_PLOIDY = 255
 
 #: How many times its compressed size a VCF may grow to, plus one for each sample column.
-MAX_EXPANSION = 150
+MAX_EXPANSION = 100
+EXPANSION_GRACE_BYTES = 16 * MIB
 
 #: Term lists, case files, pedigrees, panels and regions, once decompressed.
 MAX_TEXT_BYTES = 64 * MIB

@@ -129,6 +129,6 @@ def _as_bed(region: re.Match[str]) -> str:
 
 def _coordinate(name: str) -> pl.Expr:
     """Read a whole number, with or without marks between its thousands."""
-    text = pl.col(name)
+    text = pl.col(name).str.strip_suffix(".0")
     whole = text.str.contains(r"^([0-9]+|[0-9]{1,3}([,.'\s][0-9]{3})+)$")
     return pl.when(whole).then(text.str.replace_all("[^0-9]", "").cast(pl.Int64, strict=False))

@@ -48,11 +48,23 @@ def read_pedigree(path: StrPath) -> list[Person]:
     path = Path(path)
     text = read_text(path)
     document = parse_document(path, text)
-    entries = _table_entries(path, text) if document is None else _document_entries(document)
+    if document is None:
+        return _people(path, _table_entries(path, text))
+    return family_members(document)
+
+
+def family_members(document: Node) -> list[Person]:
+    """Return everyone in the pedigree of a Phenopacket Family."""
+    return _people(document.path, _document_entries(document))
+
+
+def _people(path: Path, entries: list[_Entry]) -> list[Person]:
     problems, people = Problems(), []
-    for place, cells in entries:
+    spellings: dict[str, str | None] = {}
+    for place, (family, *cells) in entries:
+        family = spellings.setdefault((family or "").casefold(), family)
         with problems.gather(f"{path}, {place}"):
-            people.append(_person(*cells))
+            people.append(_person(family, *cells))
     people = list(dict.fromkeys(people))
     if not people and not problems:
         raise InputError(
@@ -108,6 +120,7 @@ def _contradictions(people: list[Person]) -> Iterator[str]:
     for person in people:
         if known.setdefault((person.family, person.id), person) != person:
             yield f"{quoted(person.id)} has two rows that differ. Keep one."
+    families = {person.id: person.family for person in people}
     for child in people:
         if child.father and child.father == child.mother:
             yield f"{quoted(child.id)} has the same person for father and mother."
@@ -115,7 +128,13 @@ def _contradictions(people: list[Person]) -> Iterator[str]:
             ("father", child.father, "female"),
             ("mother", child.mother, "male"),
         ):
-            if (parent := known.get((child.family, name))) and parent.sex == sex:
+            parent = known.get((child.family, name))
+            if name and not parent and name in families and len(families) == len(known):
+                yield (
+                    f"{quoted(name)}, the {role} of {quoted(child.id)}, is in another family, "
+                    f"{quoted(families[name])}. Give them one family id."
+                )
+            if parent and parent.sex == sex:
                 yield (
                     f"{quoted(name)} is the {role} of {quoted(child.id)}, but is {sex}. "
                     "The father's column comes first, and sex is 1 for male and 2 for female."

@@ -42,7 +42,7 @@ def headed_table(
     headers = [
         (line, cells, separator, places)
         for separator in _SEPARATORS
-        for line, cells in _top_rows(text, separator)
+        for line, cells in _possible_headers(text, separator)
         if (places := _places(cells, columns))
         and places.keys() >= set(required)
         and (separator != " " or _is_spaced_header(cells, places))
@@ -101,10 +101,21 @@ def _places(cells: list[str], columns: Columns) -> dict[str, int]:
     return places
 
 
+def _possible_headers(text: str, separator: str) -> Iterator[_Row]:
+    """Yield the top rows that have only comments, titles and narrower rows above them."""
+    widest = 0
+    for line, cells in _top_rows(text, separator):
+        commented = cells[0].startswith("#")
+        if len(cells) > max(widest, commented):
+            yield line, cells
+        if not commented and separator != " " and " " not in cells[0]:
+            widest = max(widest, len(cells))
+
+
 def _is_spaced_header(cells: list[str], places: dict[str, int]) -> bool:
     """Whether words are headings, and not a title or the parts of headings such as Family ID."""
     known = len(set(places.values()))
-    return len(set(cells)) == len(cells) and (known == len(cells) or known > 2)
+    return len(set(cells)) == len(cells) > 1 and (known == len(cells) or known > 2)
 
 
 def _plain(heading: str) -> str:

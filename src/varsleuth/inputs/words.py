@@ -9,7 +9,22 @@ from varsleuth.inputs.text import quoted
 Sex = Literal["male", "female"]
 
 #: Ways to write that a value is not known.
-UNKNOWN = ("", ".", "-", "?", "0", "-9", "na", "n/a", "#n/a", "none", "null", "unknown", "missing")
+UNKNOWN = (
+    "",
+    ".",
+    "-",
+    "?",
+    "0",
+    "0.0",
+    "-9",
+    "na",
+    "n/a",
+    "#n/a",
+    "none",
+    "null",
+    "unknown",
+    "missing",
+)
 
 _SEXES: dict[str, Sex | None] = {
     **dict.fromkeys((*UNKNOWN, "u", "o", "3", "other", "unknown_sex", "other_sex")),

@@ -37,17 +37,19 @@ def reason(name: str) -> pl.Expr:
 
 def parse_alleles(records: pl.DataFrame, header: Header) -> pl.DataFrame:
     """Return each allele of whole records, with its `record` and any `reason` to set it aside."""
-    qual = pl.col("qual").str.strip_chars()
-    number = qual.str.replace(",", ".", literal=True).cast(pl.Float32, strict=False)
+    qual = pl.col("qual")
+    records = records.with_columns(
+        number=qual.str.replace(",", ".", literal=True).cast(pl.Float32, strict=False)
+    )
+    number = pl.col("number")
     reject(
         records,
         number.is_null() & ~absent(qual),
         lambda row: f"has {quoted(row['qual'])} for QUAL, which must be a number or a dot",
     )
     alleles = _split(
-        records.select(
-            *("line", "contig", "pos", "chrom", "alts"),
-            _reference_allele(),
+        _with_reference(records).select(
+            *("line", "contig", "pos", "chrom", "vcf_ref", "alts"),
             pl.col("vcf_id", "filter", "info").fill_null("."),
             qual=number.fill_nan(None),
             passed=passes(pl.col("filter")),
@@ -64,16 +66,20 @@ def parse_alleles(records: pl.DataFrame, header: Header) -> pl.DataFrame:
     )
 
 
-def _reference_allele() -> pl.Expr:
-    """REF, which DRAGEN can leave out of a structural record."""
-    left_out = absent(pl.col("vcf_ref")) & pl.col("info").str.contains("SVTYPE=", literal=True)
-    filled = pl.when(left_out).then(pl.lit("N")).otherwise(pl.col("vcf_ref").fill_null(""))
-    return filled.alias("vcf_ref")
+def _with_reference(records: pl.DataFrame) -> pl.DataFrame:
+    """Fill in the REF that DRAGEN can leave out of a structural record."""
+    ref = pl.col("vcf_ref")
+    if not records.select(absent(ref).any()).item():
+        return records
+    left_out = absent(ref) & pl.col("info").str.contains("SVTYPE=", literal=True)
+    return records.with_columns(
+        vcf_ref=pl.when(left_out).then(pl.lit("N")).otherwise(ref.fill_null(""))
+    )
 
 
 def passes(label: pl.Expr) -> pl.Expr:
     """Whether a FILTER or FT value reports no failure."""
-    return absent(label) | label.str.contains(r"^\s*(?i:PASS)\s*$")
+    return absent(label) | label.is_in(["PASS", "Pass", "pass"])
 
 
 def screened_out(scans: Sequence[Scan]) -> pl.DataFrame:
@@ -136,8 +142,8 @@ def _split_at_origin(spellings: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             contig=pl.lit(0, pl.UInt8),
             pos=pl.lit(0, pl.Int32),
-            ref=pl.col("vcf_ref").str.strip_chars().str.to_uppercase(),
-            alt=pl.col("vcf_alt").str.strip_chars().str.to_uppercase(),
+            ref=pl.col("vcf_ref").str.to_uppercase(),
+            alt=pl.col("vcf_alt").str.to_uppercase(),
         )
         .with_columns(
             form=pl.coalesce(

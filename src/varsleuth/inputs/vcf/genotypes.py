@@ -48,7 +48,7 @@ def parse_genotypes(alleles: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
 
 def split_fields(calls: pl.DataFrame, fields: Sequence[str]) -> tuple[pl.DataFrame, set[str]]:
     """Give each of `fields` a column of text, and say which fields any `format` has."""
-    layouts = {text: text.strip().split(":") for text in calls["format"].drop_nulls().unique()}
+    layouts = {text: text.split(":") for text in calls["format"].drop_nulls().unique()}
     present = {name for names in layouts.values() for name in names}
 
     def field(name: str) -> pl.Expr:
@@ -58,7 +58,7 @@ def split_fields(calls: pl.DataFrame, fields: Sequence[str]) -> tuple[pl.DataFra
         place = pl.col("format").replace_strict(places, default=None, return_dtype=pl.Int32)
         return pl.col("cell").list.get(place, null_on_oob=True)
 
-    split = calls.with_columns(pl.col("cell").str.strip_chars().str.split(":"))
+    split = calls.with_columns(pl.col("cell").str.split(":"))
     return split.with_columns(field(name).alias(name) for name in fields), present
 
 

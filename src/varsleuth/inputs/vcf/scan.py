@@ -24,7 +24,7 @@ MAX_POSITION = 2**POSITION_BITS - 1
 #: The ALTs by which a gVCF says "any other allele". Callers write them last.
 PLACEHOLDERS = ("<NON_REF>", "<*>", "<X>")
 
-_TAB, _NEWLINE, _RETURN = b"\t\n\r"
+_TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 _CHROM, _POS, _ID, _REF, _ALT = range(5)
 _NOT_A_BASE = len(BASES)
 _BASE_INDEX = np.full(256, _NOT_A_BASE, np.uint8)
@@ -84,14 +84,17 @@ def scan(chunk: bytes, header: Header, screen: Screen | None, reference_rows: bo
     scan_plain = partial(
         _scan_plain, width=len(header.columns), screen=screen, reference_rows=reference_rows
     )
-    has_quotes = b'"' in chunk and (chunk.startswith(b'"') or b'\t"' in chunk)
     result = None
-    if header.separator == "\t" and not has_quotes:
+    if header.separator == "\t" and not _has_quoted_cell(chunk):
         with suppress(BrokenLineError):  # Tidying either mends the chunk or finds the fault.
             result = scan_plain(Text(chunk))
     result = result or _scan_tidied(chunk, header, scan_plain)
     result.unterminated = unterminated
     return result
+
+
+def _has_quoted_cell(chunk: bytes) -> bool:
+    return b'"' in chunk and (chunk.startswith(b'"') or b'\t"' in chunk)
 
 
 def _scan_tidied(chunk: bytes, header: Header, scan_plain: Callable[[Text], Scan]) -> Scan:
@@ -158,6 +161,9 @@ def _cell_ends(text: Text, width: int) -> Offsets:
             int(np.count_nonzero(found[:stray] == _NEWLINE)),
             "holds a control character: the file is damaged",
         )
+    if b" " in text.content:
+        edges = text.bytes.take(marks - 1), text.bytes.take(marks + 1, mode="clip")
+        _require((edges[0] != _SPACE) & (edges[1] != _SPACE), lambda _: "has stray spaces")
     return marks.reshape(lines, width)
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from varsleuth.inputs.limits import MAX_EXPANSION, MIB
+from varsleuth.inputs.limits import MIB
 from varsleuth.inputs.vcf.header import Header, read_header
 from varsleuth.inputs.vcf.scan import Scan
 from varsleuth.inputs.vcf.schema import BrokenLineError
@@ -67,6 +67,6 @@ def batched(scans: Iterator[Scan]) -> Iterator[list[Scan]]:
 
 
 def _record_chunks(path: Path, header: Header) -> Generator[bytes]:
-    with closing(read_chunks(path, MAX_EXPANSION + len(header.samples))) as chunks:
+    with closing(read_chunks(path, len(header.samples))) as chunks:
         _, rest = read_header(path, chunks)
         yield from chain([rest], chunks)

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from varsleuth.bgzf import is_cut_short
 from varsleuth.errors import InputError
-from varsleuth.inputs.limits import MAX_HEADER_BYTES, MAX_LINE_BYTES, MIB
+from varsleuth.inputs.limits import EXPANSION_GRACE_BYTES, MAX_EXPANSION, MAX_LINE_BYTES, MIB
 from varsleuth.inputs.text import encoding_of, open_input
 
 CHUNK_BYTES = 2 * MIB
@@ -19,11 +19,12 @@ _START_BYTES = 4096
 _BCF_MAGIC = b"BCF"
 
 
-def read_chunks(path: Path, expansion: int = 0) -> Generator[bytes]:
+def read_chunks(path: Path, samples: int = 0) -> Generator[bytes]:
     """Yield the text of a file. Only the last chunk can end without a newline.
 
-    Past the room that a header may take, the text may be `expansion` times the bytes read.
+    The more `samples` a file has, the better it may compress.
     """
+    expansion = MAX_EXPANSION + samples
     with open_input(path) as (stream, file):
         _check_complete(path)
         start = stream.read(_START_BYTES)
@@ -43,7 +44,7 @@ def read_chunks(path: Path, expansion: int = 0) -> Generator[bytes]:
                     "Check that it is a VCF, or cut it to fewer samples with `bcftools view -s`."
                 )
             size += len(chunk)
-            if expansion and size > MAX_HEADER_BYTES + expansion * taken():
+            if size > EXPANSION_GRACE_BYTES + expansion * taken():
                 raise InputError(
                     f"{path} grows over {expansion} times when decompressed, which is the limit. "
                     "If it is a real VCF, decompress it first."
@@ -75,7 +76,7 @@ def _bcf_chunks(path: Path) -> Iterator[bytes]:
 
     verbosity = pysam.set_verbosity(0)
     try:
-        with path.open("rb") as file, pysam.VariantFile(file) as records:
+        with pysam.VariantFile(str(path.absolute())) as records:
             yield str(records.header).encode()
             lines, count = map(str, records), 1
             while chunk := "".join(islice(lines, count)):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,14 +27,15 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 def _unquoted(cell: str) -> str:
     quoted = _QUOTED_CELL.fullmatch(cell) if cell.startswith('"') else None
-    return quoted[1].replace('""', '"') if quoted else cell
+    return quoted[1].replace('""', '"').strip() if quoted else cell
 
 
 def tidy(chunk: bytes, separator: str, width: int) -> tuple[bytes, NDArray[np.int64]]:
     """Return a chunk's records with `width` tab-separated cells each, and their lines from 0."""
     records, lines = [], []
-    for number, line in enumerate(chunk.decode(errors="replace").split("\n")):
-        cells = split_cells(line, separator) if line.strip() else []
+    texts = chunk.decode(errors="replace").split("\n")
+    for number, line in compress(enumerate(texts), texts):
+        cells = split_cells(line, separator)
         if not any(cells):
             continue
         if line.startswith("#"):
@@ -48,6 +50,8 @@ def tidy(chunk: bytes, separator: str, width: int) -> tuple[bytes, NDArray[np.in
                 "or the file is truncated",
             )
         records.append("\t".join(cells[:width]) + "\n")
+        if records[-1].count("\t") >= width:
+            raise BrokenLineError(number, "has a tab inside a cell")
         lines.append(number)
     return "".join(records).encode(), np.array(lines, np.int64)
 
