@@ -2,6 +2,7 @@
 
 import json
 import lzma
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from varsleuth.errors import DataError, InputError
 from varsleuth.inputs.case import read_case, terms_or_file
 from varsleuth.inputs.limits import MAX_DOCUMENT_BYTES, MAX_TERMS
 from varsleuth.inputs.pedigree import Person
+from varsleuth.inputs.terms import TermReader
 from varsleuth.reference.ontology import Ontology
 
 SEIZURE, MICROCEPHALY, ATAXIA = "HP:0001250", "HP:0000252", "HP:0001251"
@@ -57,6 +59,7 @@ phenotypic_features:
         "HP:0001250 - Krampfanfall\n\nHP:0000252\tMikrozephalie",
         "1. seizures\n2. MICROCEPHALY",
         "HP:0001250, microcephaly",
+        "HP:0001250#Seizure,HP:0000252 # was HP:0001251",
         ["Seizure", "HP:0000252"],
     ],
 )
@@ -119,6 +122,18 @@ def test_all_problems_come_at_once(data, tmp_path):
 def test_mouse_terms_name_the_data_that_they_need(data):
     with pytest.raises(DataError, match="varsleuth data fetch mouse"):
         read_case(data, hpo="MP:0001262")
+
+
+def test_a_mouse_id_may_have_a_label_that_hpo_also_has(data, monkeypatch):
+    mouse = SimpleNamespace(
+        current=lambda term: term,
+        label=lambda term: "seizures",
+        by_name=lambda name: ["MP:0002064"] if name == "seizures" else [],
+        ancestors=lambda term: {term},
+        is_phenotype=lambda term: True,
+    )
+    monkeypatch.setattr(TermReader, "ontology", lambda self, term: mouse)
+    assert read_case(data, hpo="mp_0002064 (seizures)").terms == ("MP:0002064",)
 
 
 def test_what_is_no_abnormality_or_contradicts_is_left_out_with_a_note(data):

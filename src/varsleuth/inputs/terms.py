@@ -20,6 +20,7 @@ _SOURCES = {"HP": "hpo", "MP": "mouse"}
 _TITLES = {"HP": "HPO", "MP": "MP"}
 _SEPARATOR = re.compile(r"[,;|\t]")
 _PUNCTUATION = " \xa0\"'\u201c\u201d\u2018\u2019()[]{}:=.*/+\u2022\u2013-"
+_COMMENT = re.compile(r"(^|\s)#.*")
 _BULLET = re.compile(r"^\s*(?:[0-9]{1,3}[.)]|[-*\u2022])\s+")
 _NEGATION = re.compile(
     r"\b(no|not|non|without|absent|excluded?|negative|false|denie[sd]|ruled out)\b", re.I
@@ -52,7 +53,7 @@ class TermReader:
         """Return the terms in lines of ids, names, or ids with their names."""
         terms = []
         for line in text.splitlines():
-            terms += self._line(_BULLET.sub("", line.partition("#")[0]), place)
+            terms += self._line(_BULLET.sub("", _COMMENT.sub("", line)), place)
         return terms
 
     def read_labelled(self, identifier: str, label: str, place: str) -> list[str]:
@@ -114,7 +115,9 @@ class TermReader:
 
         `owners` are the ids that no separator parts it from. None stands for a faulty id.
         """
-        if set(found) & set(beside) or None in owners or (beside and name.lower() in _FILLERS):
+        if None in owners or (beside and name.lower() in _FILLERS):
+            return []
+        if any(term and term in self.ontology(term).by_name(name) for term in beside):
             return []
         if found and not owners:
             return [self._only(name, found)]

@@ -31,9 +31,6 @@ _BASE_INDEX = np.full(256, _NOT_A_BASE, np.uint8)
 _BASE_INDEX[list(BASES + BASES.lower())] = [*range(len(BASES))] * 2
 _UNUSUAL = np.ones(256, np.bool_)
 _UNUSUAL[list(b"ACGTNacgtn,*\t")] = False
-_contig_of: Callable[[bytes], int] = lru_cache(maxsize=2**16)(
-    lambda name: contig_code(name.decode(errors="replace"))
-)
 
 
 @dataclass
@@ -183,6 +180,11 @@ def _sites(text: Text, starts: Offsets, chrom_ends: Offsets, pos_ends: Offsets) 
         ),
     )
     return Sites(np.arange(len(starts)), contig, np.minimum(pos, MAX_POSITION).astype(np.int32))
+
+
+@lru_cache(maxsize=2**16)
+def _contig_of(name: bytes) -> int:
+    return contig_code(name.decode(errors="replace"))
 
 
 def _before_next(sites: Sites) -> NDArray[np.int32]:
