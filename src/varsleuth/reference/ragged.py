@@ -1,99 +1,72 @@
-"""Rows of different lengths in two flat arrays: the form of ancestors, annotations and edges."""
+"""Array operations on rows of unequal length, in place of Python loops."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import polars as pl
+from numpy.typing import NDArray
 
-from varsleuth.reference.pack import Source, SourceWriter
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+#: Gives a value for each pair of a row and a step along that row.
+Reader = Callable[[Ints, Ints], Bytes]
 
-Indices = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
-
-
-@dataclass(frozen=True)
-class Ragged:
-    """Row `i` is `values[starts[i] : starts[i + 1]]`."""
-
-    starts: Indices
-    values: Indices
-
-    @classmethod
-    def from_pairs(cls, rows: ArrayLike, values: ArrayLike, height: int) -> Self:
-        """Group the distinct (row, value) pairs; each row comes out sorted."""
-        pairs = np.sort(np.asarray(rows, np.int64) << 32 | np.asarray(values, np.int64))
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-        starts = np.searchsorted(pairs, np.arange(height + 1, dtype=np.int64) << 32)
-        return cls(starts, (pairs & 0xFFFFFFFF).astype(np.int32))
-
-    @classmethod
-    def stacked(cls, parts: Sequence["Ragged"], shifts: Iterable[int]) -> Self:
-        """Put the rows of `parts` one after another, adding a shift to the values of each."""
-        lengths = np.concatenate([[0], *(part.lengths for part in parts)])
-        values = [part.values + np.intp(shift) for part, shift in zip(parts, shifts, strict=False)]
-        return cls(np.cumsum(lengths), np.concatenate(values))
-
-    @classmethod
-    def read(cls, source: Source, name: str) -> Self:
-        """Map what `write` stored."""
-        return cls(source.array(f"{name}_starts"), source.array(name))
-
-    def write(self, writer: SourceWriter, name: str) -> None:
-        """Store the rows, in the narrowest type that holds their values."""
-        writer.array(f"{name}_starts", self.starts.astype(np.int32))
-        writer.array(name, self.values.astype(np.min_scalar_type(self.values.max(initial=0))))
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def __getitem__(self, row: int) -> Indices:
-        return self.values[self.span(row)]
-
-    def span(self, row: int) -> slice:
-        """Return where a row lies in `values`, or in an array that runs beside it."""
-        return slice(self.starts[row], self.starts[row + 1])
-
-    @property
-    def lengths(self) -> Indices:
-        """The length of each row."""
-        return np.diff(self.starts)
-
-    @property
-    def rows(self) -> Indices:
-        """The row of each value."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
-
-    def places(self, rows: Indices) -> tuple[Indices, Indices]:
-        """For each value of `rows`, return which of them it is in and its place in `values`."""
-        first = self.starts[rows]
-        lengths = self.starts[rows.astype(np.intp) + 1] - first
-        owners = np.repeat(np.arange(len(rows)), lengths)
-        return owners, np.arange(len(owners)) + (first - np.cumsum(lengths) + lengths)[owners]
-
-    def transposed(self, width: int) -> "Ragged":
-        """Return, for each value below `width`, the rows that hold it."""
-        return Ragged.from_pairs(self.values, self.rows, width)
-
-    def through(self, other: "Ragged") -> "Ragged":
-        """Replace each value with the row of `other` that it names."""
-        owners, places = other.places(self.values)
-        return Ragged.from_pairs(self.rows[owners], other.values[places], len(self))
-
-    def reduce(self, function: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
-        """Reduce, row by row, an array that runs beside `values`. An empty row gives zero."""
-        filled = self.lengths > 0
-        result = np.zeros((len(self), *values.shape[1:]), values.dtype)
-        result[filled] = function.reduceat(values, self.starts[:-1][filled])
-        return result
+_WIDEST_BLOCK = 512
+_NEWLINE = ord("\n")
 
 
-def closure(children: ArrayLike, parents: ArrayLike, count: int) -> Ragged:
-    """Return each node's ancestors, itself included. Cycles are allowed."""
-    nodes = np.arange(count)
-    step = Ragged.from_pairs(np.append(nodes, children), np.append(nodes, parents), count)
-    reached = step
-    while len((wider := reached.through(step)).values) > len(reached.values):
-        reached = wider
-    return reached
+def starts_of(lengths: Ints) -> Ints:
+    """Return where each row starts when rows of these lengths are laid end to end."""
+    return np.cumsum(lengths, dtype=np.int64) - lengths
+
+
+def expand(lengths: Ints) -> tuple[Ints, Ints]:
+    """Return the row and the step of every item: [2, 1] gives [0, 0, 1] and [0, 1, 0]."""
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    return rows, np.arange(len(rows)) - starts_of(lengths)[rows]
+
+
+def run_lengths(holds: Callable[[Ints, Ints], Bools], limits: Ints, width: int = 1) -> Ints:
+    """Count, for each row, the steps from 0 for which `holds(rows, steps)`, up to its limit.
+
+    Steps are tried in blocks that start at `width` and double.
+    """
+    lengths = np.maximum(limits, 0).astype(np.int64)
+    rows, done = np.flatnonzero(lengths), 0
+    while len(rows):
+        steps = np.minimum(done + np.arange(width), lengths[rows, None] - 1)
+        held = holds(np.repeat(rows, width), steps.ravel()).reshape(-1, width)
+        ended = ~held.all(axis=1)
+        lengths[rows[ended]] = done + held[ended].argmin(axis=1)
+        done, width = done + width, min(2 * width, _WIDEST_BLOCK)
+        rows = rows[lengths[rows] > done]
+    return lengths
+
+
+def spell(letters: Reader, lengths: Ints) -> pl.Series:
+    """Return a string for each row, from the ASCII codes that `letters(rows, steps)` gives."""
+    rows, steps = expand(lengths)
+    text = np.full(len(rows) + len(lengths), _NEWLINE, np.uint8)
+    text[np.arange(len(rows)) + rows] = letters(rows, steps)
+    lines: pl.Series = pl.Series([text.tobytes().decode()]).str.split("\n")[0]
+    return lines.head(len(lengths))
+
+
+def overlaps(starts: Ints, ends: Ints, region_starts: Ints, region_ends: Ints) -> tuple[Ints, Ints]:
+    """Return the index of the span and of the region in every overlap.
+
+    All are closed intervals, and the regions are sorted by start.
+    """
+    order = np.argsort(starts, kind="stable")
+    regions, inside = _within(starts[order], region_starts, region_ends)
+    long = np.flatnonzero(ends > starts)
+    reaching, reached = _within(region_starts, starts[long] + 1, ends[long])
+    return np.concatenate([order[inside], long[reaching]]), np.concatenate([regions, reached])
+
+
+def _within(points: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    first = points.searchsorted(starts)
+    intervals, steps = expand(points.searchsorted(ends, "right") - first)
+    return intervals, first[intervals] + steps

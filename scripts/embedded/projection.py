@@ -1,0 +1,74 @@
+"""Placing GRCh38 transcripts on GRCh37, through the exons that Ensembl gives on both."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from embedded.ensembl import Entry
+from varsleuth.reference.transcript_models import Model, Span, oriented
+
+#: How far from the nearest shared exon a place may be, with or without a second one beyond it.
+_REACH, _REACH_BETWEEN = 2_000, 500_000
+
+
+class _Move(NamedTuple):
+    """A GRCh37 position is `shift` plus `direction` times the GRCh38 one."""
+
+    contig: int
+    direction: int
+    shift: int
+
+
+class Projection:
+    """The moves of all exons whose transcript has the same id and exon lengths in both builds."""
+
+    def __init__(self, new: dict[str, Entry], old: dict[str, Entry]) -> None:
+        anchors = defaultdict(set)
+        for name in new.keys() & old.keys():
+            here, there = new[name].model, old[name].model
+            if here.contig != there.contig or _lengths(here) != _lengths(there):
+                continue
+            for (start, end), (target, _) in zip(here.exons, there.exons, strict=True):
+                move = _Move(
+                    there.contig, here.strand * there.strand, there.strand * (target - start)
+                )
+                anchors[here.contig] |= {(abs(start), move), (abs(end), move)}
+        self._anchors = {contig: sorted(found) for contig, found in anchors.items()}
+
+    def project(self, model: Model) -> Model | None:
+        """Return the transcript on GRCh37, or None unless every coding exon has one sure place."""
+        coding = model.coding_spans() or model.exons
+        moves = [self._move(model.contig, span) for span in oriented(coding, model.strand)]
+        if None in moves or len({move[:2] for move in moves}) > 1:
+            return None
+        placed = dict(zip(coding, moves[:: model.strand], strict=True))
+        strand, exons = model.strand * moves[0].direction, []
+        for start, end in model.exons:
+            inner = [move for span, move in placed.items() if start <= span[0] <= end]
+            (span,) = oriented([(start, end)], model.strand)
+            move = inner[0] if inner else self._move(model.contig, span)
+            if move is None or move[:2] != moves[0][:2]:
+                return None
+            exons.append((start + strand * move.shift, end + strand * move.shift))
+        if any(left[1] >= right[0] for left, right in pairwise(exons)):
+            return None
+        return replace(model, strand=strand, exons=exons, blocks=list(model.blocks))
+
+    def _move(self, contig: int, span: Span) -> _Move | None:
+        """Return the one move of the anchors in a span, or else of those on both sides."""
+        anchors = self._anchors.get(contig, [])
+        first = bisect_right(anchors, span[0] - 1, key=lambda anchor: anchor[0])
+        last = bisect_right(anchors, span[1], key=lambda anchor: anchor[0])
+        around = anchors[max(first - 1, 0) : last + 1]
+        distances = [max(span[0] - pos, pos - span[1]) for pos, _ in around]
+        if len({move for _, move in around}) == 1 and max(distances) <= _REACH_BETWEEN:
+            return around[0][1]
+        reach = 0 if last > first else _REACH
+        moves = {move for (_, move), gap in zip(around, distances, strict=True) if gap <= reach}
+        return moves.pop() if len(moves) == 1 else None
+
+
+def _lengths(model: Model) -> list[int]:
+    return [end - start for start, end in model.exons]
