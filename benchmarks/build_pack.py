@@ -17,6 +17,7 @@ FILES = {
     "mouse": ["mouse/*"],
     "zebrafish": ["zebrafish/*"],
     "string": ["network/string_*"],
+    "reactome": ["network/ReactomePathways*"],
     "clingen": ["validity/clingen_gene_validity*"],
     "dosage": ["validity/ClinGen_gene_curation_list*"],
     "g2p": ["validity/*G2P*"],

@@ -133,8 +133,8 @@ def test_mitochondrial_frequencies_serve_both_builds(tmp_path):
 def test_the_light_source_keeps_rare_alleles_only_near_exons(tmp_path):
     fgfr2, desert = 121520163, 121_200_000
     sites = [(desert, 0.0001), (desert + 1, 0.25), (fgfr2, 0.0001)]
-    rows = [record("10", pos, "G", "C", info=f"AF={af}") for pos, af in sites]
-    path = write_vcf(tmp_path / "g.vcf", rows, (), meta=info_lines("AF"))
+    rows = [record("10", pos, "G", "*,C", info=f"AC=1,9;AF=1E-5,{af}") for pos, af in sites]
+    path = write_vcf(tmp_path / "g.vcf", rows, (), meta=info_lines("AC", "AF"))
     import_source("gnomad-light", [path], tmp_path)
     found = evidence_of(tmp_path, *(f"10-{pos}-G-C" for pos, _ in sites))
     assert found["frequency"].is_not_null().to_list() == [False, True, True]

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from varsleuth.annotate.frequency import COMMON, frequencies
 from varsleuth.genome import Build, allele_keys
 from varsleuth.reference import dna
+from varsleuth.reference.alignment import left_align
 from varsleuth.reference.alleles import IN_PLACE, KIND, AlleleSource
-from varsleuth.reference.clinvar import CLASSES
+from varsleuth.reference.clinvar import ALTERING, CLASSES
 from varsleuth.reference.fields import CALL_LETTERS, merged
 from varsleuth.reference.pack import Data, Source
 
@@ -31,17 +32,6 @@ EVIDENCE: dict[str, pl.DataType] = {
     "clinvar_pathogenic_share": pl.Float32(),
 }
 _SITE = ("contig", "pos", "ref", "alt")
-_ALTERING = (
-    "missense_variant",
-    "stop_gained",
-    "stop_lost",
-    "start_lost",
-    "frameshift_variant",
-    "inframe_insertion",
-    "inframe_deletion",
-    "splice_acceptor_variant",
-    "splice_donor_variant",
-)
 
 
 def allele_sources(data: Data, build: Build) -> list[AlleleSource]:
@@ -73,7 +63,7 @@ def gather(
     cover only alleles that alter a protein, which are known from `outcomes`. Sources read in place
     take milliseconds an allele: `skip_common` spares them the common ones.
     """
-    sites = alleles.select(*_SITE, altering=_altering(outcomes))
+    sites = left_align(alleles.select(*_SITE, altering=_altering(outcomes)), data, build, fasta)
     sites = sites.with_columns(allele_keys(sites))
     keys = sites["key"].to_numpy()
     installed = [(source, source.look_up(keys)) for source in data.view(allele_sources, build)]
@@ -117,7 +107,7 @@ def _altering(outcomes: pl.DataFrame | None) -> pl.Expr:
     """Whether an allele is likelier than not to alter some protein."""
     if outcomes is None:
         return pl.lit(False)
-    altering = outcomes.filter(pl.col("consequence").is_in(_ALTERING))
+    altering = outcomes.filter(pl.col("consequence").is_in(ALTERING))
     chances = altering.group_by("allele_id", "gene_id").agg(pl.sum("outcome_p"))
     return pl.col("allele_id").is_in(
         chances.filter(pl.col("outcome_p") >= 0.5)["allele_id"].implode()

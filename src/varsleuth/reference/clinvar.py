@@ -10,6 +10,18 @@ from varsleuth.reference.pack import Data
 #: A stored class is its place here. A record of two classes, such as P/LP, has the weaker.
 CLASSES = ("benign", "likely_benign", "uncertain", "conflicting", "likely_pathogenic", "pathogenic")
 PATHOGENIC = CLASSES[-2:]
+#: The consequences that alter a protein.
+ALTERING = (
+    "missense_variant",
+    "stop_gained",
+    "stop_lost",
+    "start_lost",
+    "frameshift_variant",
+    "inframe_insertion",
+    "inframe_deletion",
+    "splice_acceptor_variant",
+    "splice_donor_variant",
+)
 
 #: One row a record. `clinvar` is null where no class is given, as for a drug response.
 #: `pathogenic_share` is the share of a conflicting record's submissions that say pathogenic.

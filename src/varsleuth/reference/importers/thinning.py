@@ -1,14 +1,12 @@
 """Leaving out the rare alleles far from exons, which are four fifths of a genome-wide source."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 
 from varsleuth.genome import Build
 from varsleuth.reference.coverage import RARE
 from varsleuth.reference.dna import sites
-from varsleuth.reference.pack import EMBEDDED, Data
+from varsleuth.reference.pack import Data
 from varsleuth.reference.transcripts import Transcripts
 
 #: Bases kept on each side of an exon, which take in the branch point.
@@ -18,8 +16,8 @@ MARGIN = 50
 class Thinner:
     """Keeps the alleles that are not rare, or lie near an exon of any transcript."""
 
-    def __init__(self, pack: Path, build: Build) -> None:
-        exons = Transcripts(Data(EMBEDDED, pack), build).exons.sort("contig", "start")
+    def __init__(self, data: Data, build: Build) -> None:
+        exons = data.view(Transcripts, build).exons.sort("contig", "start")
         contigs = exons["contig"].to_numpy()
         self._starts = np.append(-1, sites(contigs, exons["start"].to_numpy()) - MARGIN)
         ends = np.append(-1, sites(contigs, exons["end"].to_numpy()) + MARGIN)

@@ -8,17 +8,17 @@ from pathlib import Path
 from varsleuth.errors import DataError
 from varsleuth.genome import Build
 from varsleuth.reference import in_place
+from varsleuth.reference.alignment import left_align
 from varsleuth.reference.allele_writer import AlleleWriter
 from varsleuth.reference.alleles import IN_PLACE, KIND
 from varsleuth.reference.fields import columns_of, plain_name
 from varsleuth.reference.importers.dialects import DIALECTS, Dialect
-from varsleuth.reference.importers.normal import Normaliser
 from varsleuth.reference.importers.sites import choose_builds
 from varsleuth.reference.importers.text_table import archive_members, file_date
 from varsleuth.reference.importers.thinning import Thinner
 from varsleuth.reference.importers.value_table import ValueTable
 from varsleuth.reference.notable import notable_sites, write_notable
-from varsleuth.reference.pack import Manifest, write_source
+from varsleuth.reference.pack import EMBEDDED, Data, Manifest, write_source
 
 _STATED_VERSION = re.compile(r"(?:CADD \S*?|SpliceAI)v(\d+(?:\.\d+)+)")
 _NAMED_VERSION = re.compile(r"(?:[._-][vr]|dbNSFP)(\d+(?:\.\d+)+[ac]?)")
@@ -94,12 +94,13 @@ def _copy(
     tables: Sequence[ValueTable], pack: Path, manifest: Manifest, dialect: Dialect, build: Build
 ) -> None:
     columns = sorted({column for table in tables for column in table.columns})
-    normalise = Normaliser(pack, build)
-    thin = Thinner(pack, build) if dialect.thinned else lambda alleles: alleles
+    data = Data(EMBEDDED, pack)
+    thin = Thinner(data, build) if dialect.thinned else lambda alleles: alleles
     with write_source(pack, manifest) as source:
         writer, notable = AlleleWriter(source, columns), []
         for table in tables:
-            for alleles in map(normalise, map(thin, table.batches(build))):
+            for batch in table.batches(build):
+                alleles = left_align(thin(batch), data, build)
                 writer.add(alleles)
                 if dialect.genome_wide:
                     notable.append(notable_sites(alleles))
