@@ -70,6 +70,7 @@ def annotate_structural(alleles: pl.DataFrame, data: Data, build: Build) -> pl.D
         "gene",
         transcript="name",
         mane="mane",
+        main="main",
         hit=pl.col("hit").cast(pl.String),
         consequence=pl.col("hit").cast(pl.String).replace_strict(HITS, return_dtype=pl.String),
         exon=pl.when(exonic).then("first_exon").otherwise("nearest_exon"),

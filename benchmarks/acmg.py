@@ -1,0 +1,141 @@
+"""ACMG codes against ClinGen's expert panels: `python benchmarks/acmg.py SHARED PACK`.
+
+PACK is the benchmark pack. ClinVar as of January 2022 is laid over it, and each variant's own
+record is hidden. The mode of inheritance is that of the disease which the panel assessed.
+"""
+
+import argparse
+import re
+import tempfile
+from pathlib import Path
+
+import polars as pl
+from pathogenicity_sets import SITE, labels
+
+from varsleuth.acmg.assess import assess_alone
+from varsleuth.acmg.rules import ALLELE_CODES
+from varsleuth.annotate.consequence import annotate
+from varsleuth.annotate.evidence import gather
+from varsleuth.genome import allele_keys, contig_code
+from varsleuth.pathogenicity.predict import predict
+from varsleuth.reference.alleles import KIND
+from varsleuth.reference.clinvar import PATHOGENIC, RECORDS
+from varsleuth.reference.genes import Genes
+from varsleuth.reference.importers.clinvar import write_records
+from varsleuth.reference.pack import EMBEDDED, Data, Manifest, write_source
+
+BUILD = "GRCh38"
+_HGVS = re.compile(r"(NC_[\d.]+):[gm]\.(\d+)(?:_(\d+))?(?:([ACGT])>|(delins|del|dup|ins))([ACGT]*)")
+_GROUPS = {
+    **dict.fromkeys(PATHOGENIC, "pathogenic"),
+    **dict.fromkeys(("benign", "likely_benign"), "benign"),
+}
+
+
+def allele_of(hgvs: str | None) -> tuple[int, int, str, str] | None:
+    """Return a genomic HGVS change as a VCF allele. Bases that it does not spell are N."""
+    if not (match := _HGVS.fullmatch(hgvs or "")):
+        return None
+    name, first, last, ref, change, new = match.groups()
+    first, last = int(first), int(last or first)
+    unknown = "N" * (last - first + 1)
+    forms = {
+        None: (first, ref, new),
+        "del": (first - 1, f"N{unknown}", "N"),
+        "delins": (first, unknown, new),
+        "dup": (first - 1, "N", f"N{unknown}"),
+        "ins": (first, "N", f"N{new}"),
+    }
+    return contig_code(name), *forms[change]
+
+
+def panel_verdicts(shared: Path, data: Data) -> pl.DataFrame:
+    """Return the panels' records that stand, with their alleles where the HGVS gives one."""
+    table = pl.read_parquet(shared / "data/variants/labels/clingen_erepo_grch38.parquet")
+    table = table.filter(~pl.col("retracted")).with_row_index("allele_id")
+    rows = [allele_of(text) or (None,) * 4 for text in table["hgvs_g38"]]
+    alleles = pl.DataFrame(rows, {name: RECORDS[name] for name in SITE}, orient="row")
+    mode = pl.col("inheritance")
+    return table.select(
+        "allele_id",
+        *alleles,
+        data.view(Genes).resolve_all(table["gene"]),
+        truth=pl.col("clnsig").str.to_lowercase().str.replace(" ", "_"),
+        codes=pl.col("codes_met").str.extract_all(r"[PB][A-Z]+\d"),
+        inheritance=pl.when(mode.str.starts_with("Autosomal recessive"))
+        .then(pl.lit("homozygous"))
+        .when(mode.str.contains("Autosomal dominant|Semidominant"))
+        .then(pl.lit("dominant")),
+    )
+
+
+def install_clinvar(shared: Path, pack: Path) -> None:
+    table = labels(shared, "capice_clinvar_vkgl_2022-01_grch37").filter(source="ClinVar")
+    records = table.select(
+        *SITE, "stars", clinvar=pl.col("label").replace_strict({0: "benign", 1: "pathogenic"})
+    )
+    records = pl.concat([pl.DataFrame(schema=RECORDS), records], how="diagonal_relaxed")
+    with write_source(pack, Manifest("clinvar", KIND, "2022-01", "", BUILD)) as source:
+        write_records(source, [records.cast(RECORDS)])
+
+
+def assess(panel: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """Add our class and codes. A variant that was not understood has none, and counts as a miss."""
+    alleles = panel.drop_nulls("pos").select("allele_id", *SITE)
+    outcomes = annotate(alleles, data, BUILD)
+    evidence = gather(alleles, data, BUILD, outcomes=outcomes).drop("^clinvar.*$")
+    scored = predict(outcomes.join(evidence, on="allele_id"), data, BUILD)
+    scored = scored.join(
+        panel.select("allele_id", "gene_id", "inheritance"), ["allele_id", "gene_id"]
+    )
+    scored = scored.join(alleles.select("allele_id", allele_keys(alleles)), on="allele_id")
+    ours = scored.select("allele_id", "consequence").hstack(assess_alone(scored, data, BUILD))
+    return panel.join(ours, on="allele_id", how="left")
+
+
+def percent(part: pl.Series) -> str:
+    return f"{100 * part.mean():.1f}%" if len(part) else "-"
+
+
+def report(table: pl.DataFrame) -> None:
+    print(f"{len(table):,} variants, {table['acmg_class'].null_count()} not understood.\n")
+    print(
+        "| Code | Panels | VarSleuth | Precision | Recall | Not assessed |\n|---|---|---|---|---|---|"
+    )
+    verdicts = table.explode("acmg_detail").unnest("acmg_detail")
+    for code in ALLELE_CODES:
+        own = table.join(
+            verdicts.filter(code=code).select("allele_id", "status"), "allele_id", "left"
+        )
+        theirs, ours = own["codes"].list.contains(code), own["status"].eq_missing("met")
+        unassessed = own["status"].fill_null("not assessed") == "not assessed"
+        shares = theirs.filter(ours), ours.filter(theirs), unassessed.filter(theirs)
+        print(f"| {code} | {theirs.sum()} | {ours.sum()} |", " | ".join(map(percent, shares)), "|")
+    theirs, ours = (
+        table[column].replace_strict(_GROUPS, default="uncertain")
+        for column in ("truth", "acmg_class")
+    )
+    groups = ("pathogenic", "uncertain", "benign")
+    print(
+        "\n| Panels | Variants | Called P or LP | Uncertain | Called B or LB |\n|---|---|---|---|---|"
+    )
+    for group in groups:
+        called = ours.filter(theirs == group)
+        print(f"| {group} | {len(called)} |", " | ".join(percent(called == g) for g in groups), "|")
+    decided = theirs != "uncertain"
+    confused = ((ours != theirs) & (ours != "uncertain")).filter(decided)
+    print(f"\nPathogenic and benign confused: {confused.sum()} ({100 * confused.mean():.2f}%)")
+
+
+def main(shared: Path, pack: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        install_clinvar(shared, Path(folder))
+        data = Data(EMBEDDED, pack, Path(folder))
+        report(assess(panel_verdicts(shared, data), data))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("pack", type=Path)
+    main(**vars(parser.parse_args()))

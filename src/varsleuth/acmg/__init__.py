@@ -1,0 +1,1 @@
+"""ACMG/AMP evidence codes, as suggestions for a person to review."""
