@@ -62,6 +62,8 @@ def fetch(
 ) -> None:
     """Download and install SOURCES, or the standard set. `data sources` lists them."""
     without = ["genome"] if reference else []
+    if reference and len(builds) > 1:
+        raise click.UsageError("A FASTA file is one build. Run this once for each --build.")
     jobs = api.plan_fetch(sources, builds, without=without, mirror=mirror, catalogue=catalogue)
     if urls:
         for file in (file for job in jobs for file in job.files):
@@ -73,7 +75,8 @@ def fetch(
     if not yes and sys.stdin.isatty():
         click.confirm("Go on, under these terms?", default=True, abort=True)
     if reference:
-        _report_imported(api.import_source("genome", [reference], pack))
+        build = builds[0] if builds else api.DEFAULT_BUILD
+        _report_imported(api.import_source("genome", [reference], pack, build=build))
     results = _fetch_showing_progress(jobs, pack)
     if failed := [result.label for result in results if result.state == "failed"]:
         raise click.ClickException(f"Not installed: {', '.join(failed)}. See above.")

@@ -3,20 +3,21 @@
 Rows are spilled to one file for each stretch of the genome, and the files are sorted one by one.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from varsleuth.errors import DataError
 from varsleuth.genome import CHANGE_BITS, allele_keys
 from varsleuth.reference.alleles import CONTIG_CODES, CONTIG_SHIFT, is_snv, snv_codes
 from varsleuth.reference.coverage import Coverage
 from varsleuth.reference.fields import keeps_lowest
+from varsleuth.reference.growing import growing_array
 from varsleuth.reference.pack import SourceWriter
 
 _STRETCH_SHIFT = CHANGE_BITS + 22  # 4 Mb
@@ -73,7 +74,7 @@ class AlleleWriter:
         counts, coverage = np.zeros(CONTIG_CODES + 1, np.int64), Coverage()
         with ExitStack() as stack:
             files = {
-                name: stack.enter_context(_growing_array(self._writer.folder / f"{name}.npy", kind))
+                name: stack.enter_context(growing_array(self._writer.folder / f"{name}.npy", kind))
                 for name, kind in types.items()
             }
             for stretch in sorted(self._stretches):
@@ -125,17 +126,3 @@ def _packed(values: NDArray[np.float32], kind: str, divisor: int) -> NDArray[Any
         return np.ascontiguousarray(values)
     whole = np.rint(values.astype(np.float64) * divisor)
     return np.where(np.isnan(whole), np.iinfo(kind).max, whole).astype(kind)
-
-
-@contextmanager
-def _growing_array(path: Path, kind: DTypeLike) -> Iterator[BinaryIO]:
-    """Yield an `.npy` file to append values to. NumPy pads its header so that any length fits."""
-    dtype = np.dtype(kind)
-    header = {"descr": dtype.str, "fortran_order": False, "shape": (0,)}
-    with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header)
-        start = file.tell()
-        yield file
-        length = (file.tell() - start) // dtype.itemsize
-        file.seek(0)
-        np.lib.format.write_array_header_1_0(file, header | {"shape": (length,)})
