@@ -59,6 +59,7 @@ def panel_verdicts(shared: Path, data: Data) -> pl.DataFrame:
     return table.select(
         "allele_id",
         *alleles,
+        "protein_change",
         data.view(Genes).resolve_all(table["gene"]),
         truth=pl.col("clnsig").str.to_lowercase().str.replace(" ", "_"),
         codes=pl.col("codes_met").str.extract_all(r"[PB][A-Z]+\d"),
@@ -69,25 +70,47 @@ def panel_verdicts(shared: Path, data: Data) -> pl.DataFrame:
     )
 
 
-def install_clinvar(shared: Path, pack: Path) -> None:
+def install_clinvar(shared: Path, pack: Path, data: Data) -> None:
+    """Install the table as ClinVar. It lacks consequences, so they are ours."""
     table = labels(shared, "capice_clinvar_vkgl_2022-01_grch37").filter(source="ClinVar")
-    records = table.select(
-        *SITE, "stars", clinvar=pl.col("label").replace_strict({0: "benign", 1: "pathogenic"})
+    table = table.with_row_index("allele_id")
+    outcomes = annotate(table.select("allele_id", *SITE), data, BUILD)
+    outcomes = outcomes.join(table.select("allele_id", "label"), on="allele_id")
+    # Of a stop and another change, a pathogenic allele is far likelier to be the stop.
+    stop = (pl.col("consequence") == "stop_gained") & (pl.col("label") == 1)
+    stated = outcomes.sort(stop, "outcome_p").unique(["allele_id", "gene_id"], keep="last")
+    terms = stated.group_by("allele_id").agg(
+        consequences=pl.col("consequence").replace("stop_gained", "nonsense")
+    )
+    records = table.join(terms, on="allele_id").select(
+        *SITE,
+        "stars",
+        "consequences",
+        clinvar=pl.col("label").replace_strict({0: "benign", 1: "pathogenic"}),
     )
     records = pl.concat([pl.DataFrame(schema=RECORDS), records], how="diagonal_relaxed")
     with write_source(pack, Manifest("clinvar", KIND, "2022-01", "", BUILD)) as source:
         write_records(source, [records.cast(RECORDS)])
 
 
-def assess(panel: pl.DataFrame, data: Data) -> pl.DataFrame:
+def settled(outcomes: pl.DataFrame, panel: pl.DataFrame) -> pl.DataFrame:
+    """Keep the outcome that the record's protein change names, as a FASTA or VEP would."""
+    stated = outcomes.join(panel.select("allele_id", "protein_change"), "allele_id")
+    agrees = (pl.col("hgvs_p") == pl.col("protein_change")).fill_null(False)
+    pair, chance = ("allele_id", "gene_id"), pl.col("outcome_p")
+    kept = stated.filter(agrees | ~agrees.any().over(pair)).drop("protein_change")
+    return kept.with_columns(chance / chance.sum().over(pair))
+
+
+def assess(panel: pl.DataFrame, data: Data, settle: bool) -> pl.DataFrame:
     """Add our class and codes. A variant that was not understood has none, and counts as a miss."""
     alleles = panel.drop_nulls("pos").select("allele_id", *SITE)
     outcomes = annotate(alleles, data, BUILD)
+    outcomes = settled(outcomes, panel) if settle else outcomes
     evidence = gather(alleles, data, BUILD, outcomes=outcomes).drop("^clinvar.*$")
     scored = predict(outcomes.join(evidence, on="allele_id"), data, BUILD)
-    scored = scored.join(
-        panel.select("allele_id", "gene_id", "inheritance"), ["allele_id", "gene_id"]
-    )
+    pair = ["allele_id", "gene_id"]
+    scored = scored.join(panel.select(*pair, "inheritance"), on=pair)
     scored = scored.join(alleles.select("allele_id", allele_keys(alleles)), on="allele_id")
     ours = scored.select("allele_id", "consequence").hstack(assess_alone(scored, data, BUILD))
     return panel.join(ours, on="allele_id", how="left")
@@ -129,9 +152,15 @@ def report(table: pl.DataFrame) -> None:
 
 def main(shared: Path, pack: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        install_clinvar(shared, Path(folder))
+        install_clinvar(shared, Path(folder), Data(EMBEDDED))
         data = Data(EMBEDDED, pack, Path(folder))
-        report(assess(panel_verdicts(shared, data), data))
+        panel = panel_verdicts(shared, data)
+        for title, settle in (
+            ("Without coding DNA", False),
+            ("With the consequence settled", True),
+        ):
+            print(f"\n{title}\n")
+            report(assess(panel, data, settle))
 
 
 if __name__ == "__main__":

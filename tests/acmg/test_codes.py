@@ -11,7 +11,9 @@ DOSAGE = Gene("G", dominant=True, known=True, haploinsufficiency=3, changes=[])
 RECESSIVE = Gene("G", recessive=True, known=True, curations=[("recessive", "definitive", None)])
 STOP = Allele(1, "stop_gained", p_truncating=1, p_altering=1, exon=3, exon_count=9, cds_length=3000)
 DONOR = replace(STOP, consequence="splice_donor_variant", exon_length=100, cds_pos=900)
-MISSENSE = Allele(1, "missense_variant", p_altering=1, residue=50, aa_ref="R", aa_alt="W")
+MISSENSE = Allele(
+    1, "missense_variant", p_missense=1, p_altering=1, residue=50, aa_ref="R", aa_alt="W"
+)
 SILENT = Allele(1, "synonymous_variant")
 ALONE = Context((), None, None, 0, False, False, None, None, (), None)
 
@@ -110,7 +112,8 @@ def test_clinvar_neighbours():
     assert [points(code, MISSENSE, same) for code in ("PS1", "PM5")] == [4, 0]
     assert [points(code, MISSENSE, other) for code in ("PS1", "PM5")] == [0, 2]
     assert points("PS1", replace(MISSENSE, key=2), same) == 0  # Its own record.
-    assert points("PS1", replace(MISSENSE, aa_alt=None), same) is None
+    unsure = replace(MISSENSE, outcome_p=0.6)
+    assert [points(code, unsure, same) for code in ("PS1", "PM5")] == [None, 2]
     assert points("PS1", MISSENSE, RECESSIVE) is None
 
 
@@ -130,7 +133,7 @@ def test_the_gene_s_kinds_of_variant():
         0,
         None,
     ]
-    assert points("PM4", Allele(1, "inframe_deletion")) == 2
+    assert points("PM4", Allele(1, "inframe_deletion", p_altering=1)) == 2
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ class Allele(_FromRow):
     key: int
     consequence: str
     kind: str = "small"
-    consequence_p: float = 1.0
+    outcome_p: float = 1.0
+    p_missense: float = 0.0
     p_truncating: float = 0.0
     p_altering: float = 0.0
     main: bool = True
@@ -55,9 +56,14 @@ class Allele(_FromRow):
         return self.consequence == "missense_variant"
 
     @property
-    def certain(self) -> bool:
-        """Whether the consequence is beyond doubt."""
-        return self.consequence_p >= CERTAIN
+    def surely_missense(self) -> bool:
+        """Whether it is missense beyond doubt, though the new amino acid may not be known."""
+        return self.p_missense >= CERTAIN
+
+    @property
+    def new_residue(self) -> str | None:
+        """The new amino acid, where that is beyond doubt."""
+        return self.aa_alt if self.outcome_p >= CERTAIN else None
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from varsleuth.acmg.facts import Gene
-from varsleuth.acmg.known_changes import known_changes
+from varsleuth.acmg.facts import Change, Gene
+from varsleuth.annotate.known_changes import clinvar_changes
 from varsleuth.genome import Build
+from varsleuth.reference.clinvar import PATHOGENIC
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.pack import Data
@@ -29,7 +30,7 @@ def describe_genes(gene_ids: pl.Series, data: Data, build: Build) -> dict[int, G
         .select("gene_id", "mode", "validity", "mechanism")
         .rows_by_key("gene_id")
     )
-    changes = known_changes(gene_ids, data, build) if data.find("clinvar", build) else {}
+    changes = _changes(gene_ids, data, build) if data.find("clinvar", build) else {}
     return {
         row["gene_id"]: Gene.from_row(
             row,
@@ -39,6 +40,23 @@ def describe_genes(gene_ids: pl.Series, data: Data, build: Build) -> dict[int, G
         )
         for row in table.iter_rows(named=True)
     }
+
+
+def _changes(gene_ids: pl.Series, data: Data, build: Build) -> dict[int, list[Change]]:
+    rows = (
+        clinvar_changes(data, build, gene_ids)
+        .filter(pl.col("stars") > 0)
+        .select(
+            "gene_id",
+            "key",
+            pl.col("consequence") == "missense_variant",
+            "residue",
+            "aa_alt",
+            pl.col("clinvar").is_in(PATHOGENIC),
+        )
+        .rows_by_key("gene_id")
+    )
+    return {gene: [Change(*row) for row in rows[gene]] for gene in gene_ids}
 
 
 def _second_start(protein: str | None) -> int | None:

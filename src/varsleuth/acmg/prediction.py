@@ -98,7 +98,7 @@ def _missense(subject: Subject, *, harmful: bool) -> Verdict:
     score, predictor = subject.allele.missense_score, PREDICTORS[subject.predictor]
     if score is None:
         return not_assessed(f"{subject.predictor} has no score for it.")
-    if not subject.allele.certain:
+    if not subject.allele.surely_missense:
         return not_assessed("The consequence is in doubt.")
     reason = f"{subject.predictor} scores it {score:.3f}."
     cuts = predictor.harmful if harmful else predictor.harmless

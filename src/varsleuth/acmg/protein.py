@@ -1,6 +1,6 @@
 """Codes that rest on what an allele does to the protein, and on its neighbours in ClinVar."""
 
-from varsleuth.acmg.facts import Change, Subject
+from varsleuth.acmg.facts import CERTAIN, Change, Subject
 from varsleuth.acmg.scale import Strength, Verdict, met, not_assessed, not_met
 
 #: A hot spot has this many other pathogenic residues within reach, and no benign one.
@@ -15,15 +15,15 @@ _NOT_MISSENSE = not_met("It is not a missense variant.")
 _NO_CLINVAR = not_assessed("ClinVar is not installed.")
 
 
-def _obstacle(subject: Subject, *, needs_change: bool) -> Verdict | None:
+def _obstacle(subject: Subject) -> Verdict | None:
     """Return the verdict that keeps a missense variant from being set beside ClinVar's, if any."""
     allele = subject.allele
     if not allele.missense:
         return _NOT_MISSENSE
     if subject.gene.changes is None:
         return _NO_CLINVAR
-    if allele.residue is None or not allele.certain or (needs_change and not allele.aa_alt):
-        return not_assessed("The change of amino acid is in doubt.")
+    if allele.residue is None or not allele.surely_missense:
+        return not_assessed("The consequence is in doubt.")
     return None
 
 
@@ -34,9 +34,12 @@ def _at_residue(subject: Subject) -> list[Change]:
 
 def ps1(subject: Subject) -> Verdict:
     """The same change of amino acid as a pathogenic variant."""
-    if obstacle := _obstacle(subject, needs_change=True):
+    if obstacle := _obstacle(subject):
         return obstacle
-    if any(change.aa_alt == subject.allele.aa_alt for change in _at_residue(subject)):
+    new, known = subject.allele.new_residue, [change.aa_alt for change in _at_residue(subject)]
+    if known and not new:
+        return not_assessed("The new amino acid is in doubt.")
+    if new in known:
         return met(
             Strength.STRONG, "ClinVar has another pathogenic allele with this protein change."
         )
@@ -45,21 +48,18 @@ def ps1(subject: Subject) -> Verdict:
 
 def pm5(subject: Subject) -> Verdict:
     """Another pathogenic change of the same residue."""
-    if obstacle := _obstacle(subject, needs_change=True):
+    if obstacle := _obstacle(subject):
         return obstacle
     if ps1(subject).strength:
         return not_met("PS1 applies instead.")
-    if changes := sorted({c.aa_alt for c in _at_residue(subject) if c.aa_alt}):
-        return met(
-            Strength.MODERATE,
-            f"ClinVar has this residue as pathogenic when it becomes {' or '.join(changes)}.",
-        )
+    if known := _at_residue(subject):
+        return met(Strength.MODERATE, f"Other pathogenic alleles at this residue: {len(known)}.")
     return not_met("ClinVar has no other pathogenic change of this residue.")
 
 
 def pm1(subject: Subject) -> Verdict:
     """In a hot spot that has no benign variation."""
-    if obstacle := _obstacle(subject, needs_change=False):
+    if obstacle := _obstacle(subject):
         return obstacle
     here = subject.allele.residue or 0
     near = [
@@ -82,7 +82,7 @@ def pm4(subject: Subject) -> Verdict:
     """A change of the protein's length, in frame."""
     if subject.allele.consequence not in _LENGTH_CHANGES:
         return not_met("It is neither an in-frame change of length nor a lost stop.")
-    if not subject.allele.certain:
+    if subject.allele.p_altering < CERTAIN:
         return not_assessed("The consequence is in doubt.")
     return met(
         Strength.MODERATE, "It changes the protein's length. Check that it is not in a repeat."
