@@ -12,7 +12,7 @@ from varsleuth.genome import Build, contig_codes
 from varsleuth.reference.transcript_models import Model, oriented
 
 _FOLDERS = {"GRCh37": "bed_annotation/ensembl/hg19", "GRCh38": "bed_annotation/ensembl/hg38"}
-_COLUMNS = ["chrom", "start", "end", "symbol", "exon", "strand", "feature", "biotype", "name", "support", "hgnc_symbol"]
+_COLUMNS = ("chrom", "start", "end", "symbol", "exon", "strand", "feature", "biotype", "name")
 _DEGRADED = ("nonsense_mediated_decay", "non_stop_decay")
 
 
@@ -53,7 +53,7 @@ def _transcripts(cache: Path, build: Build) -> pl.DataFrame:
         text.partition(b"\n")[2],
         separator="\t",
         has_header=False,
-        new_columns=_COLUMNS,
+        new_columns=[*_COLUMNS, "support", "hgnc_symbol"],
         infer_schema=False,
     )
     start, end, feature = pl.col("start"), pl.col("end"), pl.col("feature")

@@ -8,20 +8,8 @@ from embedded import upstream
 from embedded.packages import MANTIS_ML
 from varsleuth.genome import contig_codes
 from varsleuth.proteins import sequence_hash
+from varsleuth.reference.importers.constraint import COLUMNS
 from varsleuth.reference.pack import Manifest, write_source
-
-_CONSTRAINT = {
-    "pLI": "pli",
-    "pRec": "p_recessive",
-    "oe_lof_upper": "loeuf",
-    "oe_lof": "lof_oe",
-    "exp_lof": "lof_expected",
-    "mis_z": "missense_z",
-    "oe_mis": "missense_oe",
-    "obs_mis": "missense_observed",
-    "obs_lof": "lof_observed",
-    "syn_z": "synonymous_z",
-}
 
 
 def build(pack: Path, cache: Path) -> None:
@@ -111,7 +99,7 @@ def _constraint(cache: Path) -> pl.DataFrame:
             pl.col("gene_id").cast(pl.UInt32),
             *(
                 pl.col(theirs).cast(pl.Float64).round(3).cast(pl.Float32).alias(ours)
-                for theirs, ours in _CONSTRAINT.items()
+                for ours, (theirs, _) in COLUMNS.items()
             ),
         )
         .sort("lof_expected", "missense_observed", descending=True, nulls_last=True)

@@ -1,7 +1,7 @@
 """Placing GRCh38 transcripts on GRCh37, through the exons that Ensembl gives on both."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from varsleuth.reference.transcript_models import Model, Span, oriented
 
 #: How far from the nearest shared exon a place may be, with or without a second one beyond it.
 _REACH, _REACH_BETWEEN = 2_000, 500_000
+#: How much the moves of a gene's exons may differ when they are fitted by their edges.
+_DRIFT = 20
 
 
 class _Move(NamedTuple):
@@ -68,6 +70,27 @@ class Projection:
         reach = 0 if last > first else _REACH
         moves = {move for (_, move), gap in zip(around, distances, strict=True) if gap <= reach}
         return moves.pop() if len(moves) == 1 else None
+
+
+def fit_exons(model: Model, natives: list[Model]) -> Model | None:
+    """Lay a transcript over the exon edges of a gene whose frame is broken in GRCh37.
+
+    The exon that holds the assembly's error is right on one side of it only.
+    """
+    edges = {edge for native in natives for exon in native.exons for edge in enumerate(exon)}
+    shifts = [[there - exon[side] for side, there in sorted(edges)] for exon in model.exons]
+    votes = Counter(shift for found in shifts for shift in found)
+    usual, count = votes.most_common(1)[0]
+    if count < 2:
+        return None
+    exons = []
+    for (start, end), found in zip(model.exons, shifts, strict=True):
+        near = [s for s in found if abs(s - usual) <= _DRIFT or votes[s] > 2]
+        usual = max(near, key=lambda s: (found.count(s), votes[s]), default=usual)
+        exons.append((start + usual, end + usual))
+    if any(left[1] >= right[0] for left, right in pairwise(exons)):
+        return None
+    return replace(model, strand=natives[0].strand, exons=exons)
 
 
 def _lengths(model: Model) -> list[int]:

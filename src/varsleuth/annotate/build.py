@@ -27,16 +27,22 @@ DECISIVE, OVERRULING = math.log(1000), math.log(20_000)
 
 # The chance that a REF base contradicts the protein, on the right build and on the wrong one.
 _CONFLICT_RIGHT, _CONFLICT_WRONG = 0.01, 0.55
-# The share of records that are coding: by chance, and in genomes, wide and narrow exomes, and lists.
+# The share of records that are coding: by chance, and in files from a genome to a short list.
 _CODING_BY_CHANCE, _CODING_SHARES = 0.03, np.array([0.03, 0.1, 0.5, 0.9])
 # Records cluster, so no gene gives more than this for being hit.
 _GENE_WORTH = math.log(0.9 / _CODING_BY_CHANCE)
 # So many contradictions, and this share of the records checked, mean that the sequence is wrong.
 _MANY_CONFLICTS, _WRONG_PROTEINS, _WRONG_FASTA = 20, 0.4, 0.3
 
+#: A line that names the reference, or a FASTA file in a command line.
+_CLAIM = re.compile(
+    r"^##(?:\w*reference|assembly|contig)=.*|(?<![\w./-])[\w./-]+\.f(?:a|asta|na)\b"
+)
 _NAMES: dict[Build, re.Pattern[str]] = {
-    "GRCh37": re.compile(r"grch37|hg19|hs37|g1k_v37|assembly19|(?<![a-z0-9])b37(?![a-z0-9])"),
-    "GRCh38": re.compile(r"grch38|hg38|hs38|assembly38|(?<![a-z0-9])b38(?![a-z0-9])"),
+    "GRCh37": re.compile(
+        r"grch37|hg19|hs37|g1k_v37|build 37|assembly19|(?<![a-z0-9])b37(?![a-z0-9])"
+    ),
+    "GRCh38": re.compile(r"grch38|hg38|hs38|build 38|assembly38|(?<![a-z0-9])b38(?![a-z0-9])"),
 }
 
 
@@ -77,17 +83,21 @@ def stated_build(header: Header) -> Build | None:
     lengths = [(contig_code(name), length) for name, length in header.contig_lengths.items()]
     found = builds_with_lengths(lengths)
     if not found:
-        lines = (line.lower() for line in header.lines)
-        text = " ".join(t for t in lines if t.startswith(("##reference", "##assembly", "##contig")))
+        text = " ".join(part for line in header.lines for part in _CLAIM.findall(line.lower()))
         found = [build for build, pattern in _NAMES.items() if pattern.search(text)]
     return found[0] if len(found) == 1 else None
 
 
+def _first_bases(records: pl.DataFrame) -> pl.DataFrame:
+    """Return `contig`, `pos` and the code of REF's first base, once for each nuclear site."""
+    base = pl.col("ref").str.head(1).str.to_uppercase().cast(BASE, strict=False).to_physical()
+    nuclear = records.filter(pl.col("contig").is_between(1, MT - 1))
+    return nuclear.select("contig", "pos", base).drop_nulls().unique(maintain_order=True)
+
+
 def _fits(records: pl.DataFrame, data: Data, likely: Build | None) -> dict[Build, _Fit]:
     """Weigh each build. One that fits beyond doubt spares reading the other's transcripts."""
-    first_base = pl.col("ref").str.head(1).str.to_uppercase().cast(BASE, strict=False)
-    nuclear = records.filter(pl.col("contig").is_between(1, MT - 1))
-    places = nuclear.select("contig", "pos", first_base).drop_nulls().unique(maintain_order=True)
+    places = _first_bases(records)
     fits = dict.fromkeys(BUILDS, _Fit(0, 0, 0))
     for build in sorted(BUILDS, key=lambda build: build != likely):
         fits[build] = fit = _fit(data.view(Context, build, None), places)
@@ -102,7 +112,7 @@ def _fits(records: pl.DataFrame, data: Data, likely: Build | None) -> dict[Build
 
 def _fit(context: Context, places: pl.DataFrame) -> _Fit:
     models = context.transcripts
-    contig, pos, ref = (column.to_physical().to_numpy() for column in places)
+    contig, pos, ref = (column.to_numpy() for column in places)
     rows, transcript = pair_up(models, contig, pos, pos, minor=False)
     strand = models.strand[transcript]
     part = point_parts(models, transcript, pos[rows] * strand)
@@ -162,10 +172,7 @@ def _decide(fits: dict[Build, _Fit], given: Build | None, stated: Build | None, 
 
 
 def _check_fasta(records: pl.DataFrame, genome: Genome, fasta: Path, build: Build) -> None:
-    nuclear = records.filter(pl.col("contig") != MT)
-    first_base = pl.col("ref").str.head(1).str.to_uppercase().cast(BASE, strict=False)
-    places = nuclear.select("contig", "pos", first_base).drop_nulls()
-    contig, pos, ref = (column.to_physical().to_numpy() for column in places)
+    contig, pos, ref = (column.to_numpy() for column in _first_bases(records))
     found = genome.bases(contig, pos)
     checked, conflicts = int((found != N).sum()), int(((found != N) & (found != ref)).sum())
     if conflicts >= max(_MANY_CONFLICTS // 2, _WRONG_FASTA * checked):

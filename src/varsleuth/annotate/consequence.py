@@ -6,6 +6,7 @@ import polars as pl
 
 from varsleuth.annotate.context import Context
 from varsleuth.annotate.indels import indel_outcomes
+from varsleuth.annotate.stated import settle
 from varsleuth.annotate.substitutions import BASE, substitution_outcomes
 from varsleuth.annotate.terms import OUTCOMES
 from varsleuth.genome import Build
@@ -34,5 +35,6 @@ def annotate(
     single = coded["ref"].is_not_null() & coded["alt"].is_not_null()
     others = table.filter(~single).filter(pl.concat_str("ref", "alt").str.contains("^[A-Za-z]+$"))
     groups = (substitution_outcomes, coded.filter(single)), (indel_outcomes, others)
-    found = [outcomes(context, rows, minor) for outcomes, rows in groups if len(rows)]
-    return pl.concat([OUTCOMES.to_frame(), *found])
+    found = [find(context, rows, minor) for find, rows in groups if len(rows)]
+    outcomes = pl.concat([OUTCOMES.to_frame(), *found])
+    return settle(outcomes, alleles, header, data) if header else outcomes

@@ -24,7 +24,6 @@ FLANK = 100
 
 Span = tuple[int, int]
 
-_SEED = 8
 _TRANSCRIPTS = {
     "name": pl.String,
     "ensembl": pl.String,
@@ -111,32 +110,6 @@ class Model:
 def oriented(spans: Iterable[Span], strand: int) -> list[Span]:
     """Turn spans of positions into spans of coordinates, in order, or the other way."""
     return sorted((start, end) if strand > 0 else (-end, -start) for start, end in spans)
-
-
-def align(protein: str, record: str) -> list[Block]:
-    """Return the runs that two isoforms share, in order. A run may hold single differences."""
-    blocks: list[Block] = []
-    here = there = floor = 0
-    while here <= len(protein) - min(_SEED, len(record)):
-        found = record.find(protein[here : here + _SEED], there)
-        if found < 0:
-            here += 1
-            continue
-        shift = found - here
-        if blocks and shift == blocks[-1].residue - 1 - blocks[-1].codon and here - floor < _SEED:
-            start = blocks.pop().codon
-        else:
-            start = here
-            while (
-                start > max(floor, there - shift)
-                and protein[start - 1] == record[start - 1 + shift]
-            ):
-                start -= 1
-        end = min(len(protein), len(record) - shift)
-        here = floor = next((i for i in range(here, end) if protein[i] != record[i + shift]), end)
-        there = here + shift
-        blocks.append(Block(start, start + shift + 1, here - start))
-    return blocks
 
 
 def by_locus(models: Iterable[Model]) -> Iterator[list[Model]]:
