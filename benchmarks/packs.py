@@ -1,6 +1,6 @@
 """Measure reference data at full size: `python benchmarks/packs.py SHARED WORK [STEP ...]`.
 
-The steps are make, import, sizes, lookup, rank and kills; the later ones use what the earlier
+The steps are make, import, sizes, lookup, rank, fetch and kills; the later ones use what the earlier
 left in WORK, which takes 5 GB. It needs bgzip, tabix, bcftools and vcfanno.
 """
 
@@ -19,6 +19,7 @@ import polars as pl
 from build_pack import build_pack
 from genomes import EXOME, write_genome
 from kills import kill_at_random
+from standard_set import fetch_standard_set
 
 from varsleuth.api.data import plan_fetch
 from varsleuth.genome import BUILDS
@@ -135,12 +136,23 @@ def rank(shared: Path, work: Path) -> None:
         print(f"{vcf.name}: {full.wall / embedded.wall:.2f} times ({full} against {embedded})")
 
 
+def fetch(shared: Path, work: Path) -> None:
+    """Fetch the standard set's excerpts, check the pack, and rank an exome with it."""
+    for result in fetch_standard_set(shared, work / "standard"):
+        print(result.label, result.state, result.problem)
+    pack, exome = work / "standard" / "pack", shared / "data/exomes/ERR031940.grch38.vcf.gz"
+    measure(*VARSLEUTH, "data", "verify", "--data", pack)
+    measure(*VARSLEUTH, "rank", exome, "--hpo", TERMS, "--out", work / "result", "--data", pack)
+
+
 def kills(shared: Path, work: Path) -> None:
     """Kill fetch and import 100 times."""
     print(dict(kill_at_random(shared, work / "kills", 100)))
 
 
-STEPS = {step.__name__.rstrip("_"): step for step in (make, import_, sizes, lookup, rank, kills)}
+STEPS = {
+    step.__name__.rstrip("_"): step for step in (make, import_, sizes, lookup, rank, fetch, kills)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,6 +1,8 @@
+import errno
 import gzip
 import hashlib
 import shutil
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -114,6 +116,19 @@ def test_a_login_page_is_not_taken_for_data(run, mirror, pack):
     publish(mirror, SCORES, b"<html>Please log in</html>")
     assert "not the expected kind of file" in run().problem
     assert not [*pack.glob("*.tar"), *pack.rglob(NAME)]
+
+
+def test_a_failed_write_leaves_the_old_source_and_the_download(run, mirror, pack, monkeypatch):
+    def no_room(*args, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    run()
+    publish_score(mirror, 0.25)
+    with monkeypatch.context() as patch:
+        patch.setattr(tarfile.TarFile, "addfile", no_room)
+        assert "No space left" in run().problem
+    assert (score(pack), list(pack.glob(".*.wip"))) == (0.5, [])
+    assert (run().state, score(pack), len(ranges(mirror))) == ("installed", 0.25, 2)
 
 
 def test_a_disk_too_small_is_named_before_the_download(run, mirror, monkeypatch):

@@ -85,8 +85,10 @@ def fetch(
             try:
                 changed = run_job(job, _pack(pack), client, progress)
                 results.append(Fetched(job.label, "installed" if changed else "up to date"))
-            except (VarSleuthError, OSError) as error:
-                problem = f"{str(error).rstrip('.')}. {job.by_hand}"
+            except Exception as error:  # A provider may change a layout in any way.
+                expected = isinstance(error, VarSleuthError | OSError)
+                cause = str(error).rstrip(".") if expected else f"Importing it met {error!r:.300}"
+                problem = f"{cause}. {job.by_hand}"
                 results.append(Fetched(job.label, "failed", problem))
             report(results[-1])
     return results
