@@ -114,3 +114,9 @@ def allele_keys(alleles: pl.DataFrame) -> pl.Series:
     site = alleles["contig"].cast(pl.UInt64) * 2**POSITION_BITS + alleles["pos"].cast(pl.UInt64)
     keys: pl.Series = site * 2**CHANGE_BITS + change
     return keys.alias("key")
+
+
+def key_span(contig: int, start: int, end: int) -> tuple[int, int]:
+    """Return the lowest and highest keys of alleles that start in a closed span."""
+    first, last = ((contig << POSITION_BITS) + pos for pos in (start, end))
+    return first << CHANGE_BITS, ((last + 1) << CHANGE_BITS) - 1

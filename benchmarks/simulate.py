@@ -1,0 +1,146 @@
+"""Write exomes of people drawn from the population frequencies, on GRCh37.
+
+    python benchmarks/simulate.py ../shared OUT [--people 30] [--seed 1]
+
+Ancestry and sex rotate, and every third person has the runs of homozygosity of a child of first
+cousins. Alleles that no table has are added at the rates that the three real exomes show.
+"""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from population import GROUPS
+
+import varsleuth
+from varsleuth.genome import CONTIG_LENGTHS, CONTIG_NAMES, X, Y, contig_codes
+from varsleuth.reference.transcripts import Transcripts
+
+SITE = ("contig", "pos", "ref", "alt")
+#: Alleles a person that are in no table, and the share of them that is homozygous.
+UNLISTED = {
+    "missense": (110, 0.08),
+    "artefact": (60, 0.25),
+    "x": (12, 0.1),
+    "frameshift": (18, 0.2),
+    "inframe": (45, 0.3),
+    "synonymous": (300, 0.1),
+    "splice_region": (130, 0.13),
+    "intronic": (1200, 0.2),
+}
+#: Real call sets differ this many times either way in those rates.
+SPREAD = 2.0
+RUN_LENGTH, RUN_SHARE = 15_000_000, 1 / 16
+OTHER_BASE = {"A": "C", "C": "G", "G": "T", "T": "A"}
+
+
+@dataclass(frozen=True)
+class Person:
+    group: str
+    sex: str
+    inbred: bool
+
+    @classmethod
+    def number(cls, index: int) -> "Person":
+        return cls(GROUPS[index % len(GROUPS)], ("male", "female")[index % 2], index % 3 == 2)
+
+
+class Population:
+    def __init__(self, shared: Path) -> None:
+        def read(name: str) -> pl.DataFrame:
+            table = pl.read_parquet(shared / f"data/population/{name}.parquet")
+            return table.with_columns(contig_codes(table["chrom"]), pos="pos37").drop("chrom")
+
+        main = read("gnomad211_exomes_protein_altering")
+        failed = read("gnomad2_genomes_failed_sites").rename({"af_lower95": "af"})
+        lists = [read("common_af_grch37"), read("exac03_over_10pct"), failed]
+        others = pl.concat(table.select(*SITE, "af") for table in lists)
+        others = others.unique(SITE, keep="first", maintain_order=True)
+        others = others.join(main, on=["contig", "pos"], how="anti", maintain_order="left")
+        self.listed = pl.concat(
+            [main.select(*SITE, *GROUPS), others.select(*SITE, **dict.fromkeys(GROUPS, "af"))],
+            how="vertical_relaxed",
+        )
+        self.pools = _pools(main.select(*SITE), failed, read("gnomad211_exomes_seen_sites"))
+
+    def draw(self, person: Person, rng: np.random.Generator) -> pl.DataFrame:
+        """Return a person's alleles, with whether each of the two copies has it."""
+        frequency = self.listed[person.group].to_numpy()
+        first, second = rng.random((2, len(frequency)), np.float32) < frequency
+        listed = self.listed.select(*SITE, first=first, second=second)
+        parts = [listed.filter(pl.col("first") | pl.col("second"))]
+        scale = SPREAD ** rng.uniform(-1, 1)
+        for name, (count, homozygous) in UNLISTED.items():
+            drawn = self.pools[name].sample(rng.poisson(count * scale), seed=rng.integers(2**31))
+            both, side = rng.random((2, len(drawn))) < [[homozygous], [0.5]]
+            parts.append(drawn.select(*SITE, first=both | side, second=both | ~side))
+        alleles = pl.concat(parts, how="vertical_relaxed").sort(SITE)
+        alleles = alleles.unique(["contig", "pos"], keep="first", maintain_order=True)
+        one_copy = (pl.col("contig") == X) & (person.sex == "male")
+        if person.inbred:
+            block = alleles["contig"].to_numpy(), alleles["pos"].to_numpy() // RUN_LENGTH
+            one_copy |= pl.Series((rng.random((Y + 1, 20)) < RUN_SHARE)[block])
+        return alleles.with_columns(
+            second=pl.when(one_copy).then("first").otherwise("second")
+        ).filter(pl.col("first") | pl.col("second"), pl.col("contig") != Y)
+
+
+def _pools(main: pl.DataFrame, failed: pl.DataFrame, seen: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Make unlisted alleles at listed sites, since no other REF bases are known."""
+    snv = pl.col("ref").str.len_bytes() + pl.col("alt").str.len_bytes() == 2
+    sites = main.filter(snv).gather_every(10)
+    changed = pl.col("alt").replace(OTHER_BASE)
+    changed = pl.when(changed == pl.col("ref")).then(changed.replace(OTHER_BASE)).otherwise(changed)
+    exons = Transcripts(varsleuth.open_data(), "GRCh37").exons.filter("main")
+    return {
+        "missense": sites.with_columns(alt=changed),
+        "artefact": failed.filter(snv).with_columns(alt=changed),
+        "x": seen.filter(contig=X, effect="missense"),
+        "frameshift": sites.with_columns(alt=pl.col("ref") + "T"),
+        "inframe": sites.with_columns(alt=pl.col("ref") + "GCT"),
+        "synonymous": seen.filter(effect="synonymous"),
+        "splice_region": seen.filter(effect="splice_region"),
+        "intronic": exons.select(
+            "contig", pos=pl.col("end") + 9 + pl.col("end") % 12, ref=pl.lit("A"), alt=pl.lit("G")
+        ),
+    }
+
+
+def write_vcf(alleles: pl.DataFrame, path: Path) -> None:
+    lengths = zip(CONTIG_NAMES, CONTIG_LENGTHS["GRCh37"], strict=True)
+    contigs = "".join(f"##contig=<ID={name},length={length}>\n" for name, length in lengths)
+    records = alleles.select(
+        pl.col("contig").replace_strict(dict(enumerate(CONTIG_NAMES, 1))).alias("#CHROM"),
+        POS="pos",
+        ID=pl.lit("."),
+        REF="ref",
+        ALT="alt",
+        **{name: pl.lit(text) for name, text in dict(QUAL=".", FILTER="PASS", INFO=".").items()},
+        FORMAT=pl.lit("GT"),
+        person=pl.when(pl.col("first") & pl.col("second"))
+        .then(pl.lit("1/1"))
+        .otherwise(pl.lit("0/1")),
+    )
+    path.write_text(f"##fileformat=VCFv4.2\n{contigs}{records.write_csv(separator=chr(9))}")
+
+
+def simulate(shared: Path, out: Path, people: int, seed: int) -> dict[Path, Person]:
+    """Write the people who are not yet in `out`, and return all by their files."""
+    out.mkdir(parents=True, exist_ok=True)
+    everyone = {out / f"person{seed}-{i:03}.vcf": Person.number(i) for i in range(people)}
+    if not all(path.exists() for path in everyone):
+        population = Population(shared)
+        for index, (path, person) in enumerate(everyone.items()):
+            write_vcf(population.draw(person, np.random.default_rng([seed, index])), path)
+    return everyone
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--people", type=int, default=30)
+    parser.add_argument("--seed", type=int, default=1)
+    simulate(**vars(parser.parse_args()))

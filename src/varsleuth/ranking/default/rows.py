@@ -1,0 +1,102 @@
+"""The rows that the default model scores: each candidate under each disease of its gene.
+
+A candidate also has a row with no disease, which stands for one that is not yet known.
+"""
+
+import polars as pl
+
+from varsleuth.inheritance.schema import Mode
+from varsleuth.ranking.default.profiles import gene_profiles
+from varsleuth.ranking.patient import Patient, with_both_alleles
+from varsleuth.reference.diseases import Diseases
+from varsleuth.reference.pack import Data
+from varsleuth.reference.validity import link_validity
+
+#: Log likelihood ratios of a ClinVar class with no, one, and two or more review stars.
+_CLINVAR = {
+    "pathogenic": (2.0, 3.5, 4.5),
+    "likely_pathogenic": (1.5, 3.0, 4.0),
+    "likely_benign": (-0.5, -1.5, -2.5),
+    "benign": (-1.0, -2.0, -3.0),
+}
+_SAME_CHANGE, _SAME_RESIDUE = 3.0, 1.2
+#: A reviewed pathogenic allele counts as at least this damaging, and at most this frequent.
+_KNOWN_EFFECT, _KNOWN_FREQUENCY = 1.5, 3e-4
+#: The frequency of an allele that no source has seen.
+UNSEEN = 1e-6
+_RARE = 1e-3
+_DOUBTED = ("refuted", "disputed", "none", "other", "susceptibility")
+
+
+def candidate_rows(patient: Patient) -> pl.DataFrame:
+    """Return the rows with all that does not depend on the phenotype, sorted by `candidate`.
+
+    `link` is the row's place in `Diseases.links`, or null where it has no disease.
+    """
+    values = _allele_values(patient.alleles)
+    too_frequent = (pl.col("log_frequency") + 3).clip(0)
+    merit = pl.col("damage") + pl.col("reported") + pl.col("quality") - 3 * too_frequent
+    suspect = (10 ** pl.col("log_frequency") < _RARE) & (pl.col("altering") > 0.5)
+    candidates = (
+        with_both_alleles(
+            patient.candidates(patient.alleles.with_columns(values.select(merit=merit))), values
+        )
+        .join(patient.data.view(gene_profiles), on="gene_id", how="left")
+        .join(values.group_by("gene_id").agg(suspects=suspect.sum()), on="gene_id", how="left")
+        .with_columns(blind=not patient.has_frequencies)
+        .with_row_index("candidate")
+    )
+    links = patient.data.view(_links)
+    has_disease = pl.col("gene_id").is_in(links["gene_id"].implode())
+    candidates = candidates.with_columns(has_disease=has_disease).filter(
+        has_disease | (pl.col("inheritance") != Mode.LONE)
+    )
+    lone = pl.col("inheritance") == Mode.LONE
+    known = candidates.join(links, on="gene_id").filter(~lone | pl.col("recessive"))
+    return pl.concat([known, candidates.filter(~lone)], how="diagonal").sort("candidate", "link")
+
+
+def _allele_values(alleles: pl.DataFrame) -> pl.DataFrame:
+    stars = pl.col("clinvar_stars").fill_null(0).clip(0, 2)
+    ratios = {f"{name}{n}": r for name, row in _CLINVAR.items() for n, r in enumerate(row)}
+    # Low-penetrance alleles such as GJB2 p.Val37Ile often stand as conflicting.
+    mostly = (pl.col("clinvar") == "conflicting") & (pl.col("clinvar_pathogenic_share") >= 0.5)
+    verdict = pl.when(mostly).then(pl.lit("likely_pathogenic")).otherwise("clinvar")
+    listed = pl.format("{}{}", verdict, stars).replace_strict(ratios, default=None)
+    alike = (
+        pl.when("same_change_pathogenic")
+        .then(_SAME_CHANGE)
+        .when("same_residue_pathogenic")
+        .then(_SAME_RESIDUE)
+    )
+    known = ((listed > 0) & (stars > 0)).fill_null(False)
+    frequency = pl.col("frequency").fill_null(UNSEEN).clip(UNSEEN)
+    frequency = pl.when(known).then(frequency.clip(None, _KNOWN_FREQUENCY)).otherwise(frequency)
+    return alleles.select(
+        "allele_id",
+        "gene_id",
+        "quality",
+        damage=pl.when(known).then(pl.col("effect").clip(_KNOWN_EFFECT)).otherwise("effect"),
+        reported=pl.coalesce(listed, alike, 0.0),
+        altering=pl.when(known).then(1.0).otherwise("p_altering"),
+        truncating="p_truncating",
+        decays=pl.col("p_truncating") * ~pl.col("escapes_decay").fill_null(False) * ~known,
+        log_frequency=frequency.log10(),
+        uncovered=pl.col("frequency").is_null(),
+        artefact=pl.col("artefact").fill_null(False) & ~known,
+    )
+
+
+def _links(data: Data) -> pl.DataFrame:
+    on_x = pl.col("x_linked") | pl.col("x_dominant")
+    links = data.view(Diseases).links.hstack(data.view(link_validity)).with_row_index("link")
+    return links.select(
+        "link",
+        "gene_id",
+        "disease",
+        dominant=pl.col("dominant") | pl.col("x_dominant"),
+        recessive=pl.col("recessive") | pl.col("x_linked"),
+        unstated=~pl.any_horizontal("dominant", "recessive", "mitochondrial", on_x),
+        doubted=pl.col("validity").is_in(_DOUBTED),
+        gain_of_function=pl.col("mechanism") == "gain_of_function",
+    )
