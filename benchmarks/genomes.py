@@ -57,7 +57,7 @@ def places_off(exons: pl.DataFrame, length: int, count: int, rng) -> np.ndarray:
 def with_parents(records: pl.DataFrame, rng) -> pl.DataFrame:
     """Add parents from whom the child inherits every allele but the spiked one."""
     paternal = pl.Series(rng.random(len(records)) < 0.5)
-    homozygous, inherited = pl.col("child").str.starts_with("1/1"), ~is_spike()
+    homozygous, inherited = is_homozygous(), ~is_spike()
     on_x = pl.col("chrom") == "X"
 
     def call(carries: pl.Expr) -> pl.Expr:
@@ -67,6 +67,11 @@ def with_parents(records: pl.DataFrame, rng) -> pl.DataFrame:
     return records.with_columns(
         father=call((homozygous | paternal) & ~on_x), mother=call(homozygous | ~paternal | on_x)
     )
+
+
+def is_homozygous() -> pl.Expr:
+    """Whether the child has two copies."""
+    return pl.col("child").str.starts_with("1/1")
 
 
 def is_spike() -> pl.Expr:
@@ -92,7 +97,8 @@ def write_genome(shared: Path, out: Path, records: int = RECORDS, trio: bool = F
         bgzip.stdin.write("".join(f"{line}\n" for line in header).encode())
         for (chrom,), part in exome.group_by("chrom", maintain_order=True):
             if count := padding.get(chrom):
-                moved = filler[rng.integers(len(filler), size=count)].with_columns(
+                pool = filler.filter(is_homozygous()) if chrom == "X" else filler  # He is male.
+                moved = pool[rng.integers(len(pool), size=count)].with_columns(
                     chrom=pl.lit(chrom),
                     pos=places_off(exons.filter(chrom=chrom), lengths[chrom], count, rng),
                 )

@@ -167,7 +167,12 @@ def test_the_screen_sees_the_whole_span_of_a_deletion(read):
 def test_without_samples_every_alt_is_kept(tmp_path):
     vcf = Vcf(write_vcf(tmp_path / "a.vcf", [record("1", 5, "A", "C,G", "0/0")]))
     assert changes(vcf.read()) == [(5, "A", "C"), (5, "A", "G")]
-    assert vcf.peek(1).rows() == [(1, 5, "A", "C")]
+
+
+def test_a_peek_gives_the_plain_alleles_of_the_first_records(tmp_path):
+    alts = ["<NON_REF>", "C,G", "<DEL>", "T"]
+    vcf = Vcf(write_vcf(tmp_path / "a.vcf", [record("1", 5, "A", alt, "0/0") for alt in alts]))
+    assert vcf.peek(2).rows() == [(1, 5, "A", "C"), (1, 5, "A", "G")]
 
 
 @pytest.mark.parametrize(

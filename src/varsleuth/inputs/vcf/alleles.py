@@ -13,8 +13,9 @@ from varsleuth.inputs.vcf.scan import BASES, PLACEHOLDERS, Scan
 from varsleuth.inputs.vcf.schema import Reason
 from varsleuth.inputs.vcf.structural import describe_structure
 
-#: The cells of a record that `parse_alleles` needs, by their place.
+#: The cells of a record that `parse_alleles` and `plain_alleles` need, by their place.
 ALLELE_CELLS = {0: "chrom", 2: "vcf_id", 3: "vcf_ref", 4: "alts", 5: "qual", 6: "filter", 7: "info"}
+SPELLING_CELLS = {place: ALLELE_CELLS[place] for place in (3, 4)}
 
 _OLD_PLACEHOLDER = "X"
 _SEQUENCE = "[ACGTNRYSWKMBDHV]+"
@@ -64,6 +65,13 @@ def parse_alleles(records: pl.DataFrame, header: Header) -> pl.DataFrame:
             pl.when(pl.col("kind").is_null()).then(reason("unknown_symbol")),
         )
     )
+
+
+def plain_alleles(records: pl.DataFrame) -> pl.DataFrame:
+    """Return `contig`, `pos`, `ref` and `alt` of the usable alleles that are written in bases."""
+    alleles = _split(records.filter(~absent(pl.col("vcf_ref"))))
+    usable = (pl.col("form") == "sequence") & pl.col("reason").is_null()
+    return alleles.filter(usable).select("contig", "pos", "ref", "alt")
 
 
 def _with_reference(records: pl.DataFrame) -> pl.DataFrame:

@@ -9,10 +9,11 @@ import polars as pl
 
 from varsleuth.errors import InputError
 from varsleuth.files import StrPath
+from varsleuth.inputs.vcf.alleles import SPELLING_CELLS, plain_alleles
 from varsleuth.inputs.vcf.batch import Batch, Groups, join_batches, parse_batch
 from varsleuth.inputs.vcf.calls import calls_of, merge_duplicates
 from varsleuth.inputs.vcf.header import read_header
-from varsleuth.inputs.vcf.records import read_lines
+from varsleuth.inputs.vcf.records import read_lines, read_wanted
 from varsleuth.inputs.vcf.reference_calls import Places, parse_reference_calls
 from varsleuth.inputs.vcf.samples import check_samples, choose_sample, missing_genotypes
 from varsleuth.inputs.vcf.scan import Scan, scan
@@ -34,15 +35,17 @@ class Vcf:
         return choose_sample(self.path, self.header, name)
 
     def peek(self, count: int) -> pl.DataFrame:
-        """Return `contig`, `pos`, `ref` and `alt` of the first `count` small alleles."""
-        found: list[pl.DataFrame] = []
-        with self._scans(None, ahead=0) as scans:
+        """Return `contig`, `pos`, `ref` and `alt` of the first `count` records with an ALT.
+
+        Only alleles written in bases on a main contig are given.
+        """
+        parts, found = [], 0
+        with self._scans(None, ahead=1) as scans:
             for part in scans:
-                alleles = parse_batch([part], self.header, (), 0).alleles
-                found.append(alleles.filter(kind="small").select("contig", "pos", "ref", "alt"))
-                if sum(map(len, found)) >= count:
+                parts.append(part)
+                if (found := found + len(part.wanted)) >= count:
                     break
-        return pl.concat(found).head(count)
+            return plain_alleles(read_wanted(parts, self.header, SPELLING_CELLS, ()).head(count))
 
     def read(self, samples: Sequence[str] = (), screen: Screen | None = None) -> Calls:
         """Read the alleles that any of `samples` carries, or every allele if there are none.
