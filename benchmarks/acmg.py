@@ -5,8 +5,8 @@ record is hidden. The mode of inheritance is that of the disease which the panel
 """
 
 import argparse
-import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -16,6 +16,8 @@ from varsleuth.acmg.assess import assess_alone
 from varsleuth.acmg.rules import ALLELE_CODES
 from varsleuth.annotate.consequence import annotate
 from varsleuth.annotate.evidence import gather
+from varsleuth.annotate.resolve import resolve_change
+from varsleuth.errors import InputError
 from varsleuth.genome import allele_keys, contig_code
 from varsleuth.pathogenicity.predict import predict
 from varsleuth.reference.alleles import KIND
@@ -25,35 +27,30 @@ from varsleuth.reference.importers.clinvar import write_records
 from varsleuth.reference.pack import EMBEDDED, Data, Manifest, write_source
 
 BUILD = "GRCh38"
-_HGVS = re.compile(r"(NC_[\d.]+):[gm]\.(\d+)(?:_(\d+))?(?:([ACGT])>|(delins|del|dup|ins))([ACGT]*)")
 _GROUPS = {
     **dict.fromkeys(PATHOGENIC, "pathogenic"),
     **dict.fromkeys(("benign", "likely_benign"), "benign"),
 }
 
 
-def allele_of(hgvs: str | None) -> tuple[int, int, str, str] | None:
-    """Return a genomic HGVS change as a VCF allele. Bases that it does not spell are N."""
-    if not (match := _HGVS.fullmatch(hgvs or "")):
-        return None
-    name, first, last, ref, change, new = match.groups()
-    first, last = int(first), int(last or first)
-    unknown = "N" * (last - first + 1)
-    forms = {
-        None: (first, ref, new),
-        "del": (first - 1, f"N{unknown}", "N"),
-        "delins": (first, unknown, new),
-        "dup": (first - 1, "N", f"N{unknown}"),
-        "ins": (first, "N", f"N{new}"),
-    }
-    return contig_code(name), *forms[change]
+def allele_of(data: Data, *names: str | None) -> tuple[int, int, str, str] | tuple[None, ...]:
+    """Return the allele of the first HGVS name that can be read."""
+    for name in filter(None, names):
+        with suppress(InputError):
+            return resolve_change(name, data, BUILD).select(SITE).row(0)
+    return (None,) * len(SITE)
 
 
 def panel_verdicts(shared: Path, data: Data) -> pl.DataFrame:
     """Return the panels' records that stand, with their alleles where the HGVS gives one."""
     table = pl.read_parquet(shared / "data/variants/labels/clingen_erepo_grch38.parquet")
     table = table.filter(~pl.col("retracted")).with_row_index("allele_id")
-    rows = [allele_of(text) or (None,) * 4 for text in table["hgvs_g38"]]
+    rows = [
+        (contig_code(chrom), *allele) if allele[0] else allele_of(data, genomic, name)
+        for chrom, *allele, genomic, name in table.select(
+            "chrom", "pos", "ref", "alt", "hgvs_g38", "name"
+        ).rows()
+    ]
     alleles = pl.DataFrame(rows, {name: RECORDS[name] for name in SITE}, orient="row")
     mode = pl.col("inheritance")
     return table.select(
@@ -122,9 +119,7 @@ def percent(part: pl.Series) -> str:
 
 def report(table: pl.DataFrame) -> None:
     print(f"{len(table):,} variants, {table['acmg_class'].null_count()} not understood.\n")
-    print(
-        "| Code | Panels | VarSleuth | Precision | Recall | Not assessed |\n|---|---|---|---|---|---|"
-    )
+    print("| Code | Panels | Ours | Precision | Recall | Not assessed |\n|---|---|---|---|---|---|")
     verdicts = table.explode("acmg_detail").unnest("acmg_detail")
     for code in ALLELE_CODES:
         own = table.join(
@@ -139,9 +134,7 @@ def report(table: pl.DataFrame) -> None:
         for column in ("truth", "acmg_class")
     )
     groups = ("pathogenic", "uncertain", "benign")
-    print(
-        "\n| Panels | Variants | Called P or LP | Uncertain | Called B or LB |\n|---|---|---|---|---|"
-    )
+    print("\n| Panels | Variants | P or LP | Uncertain | B or LB |\n|---|---|---|---|---|")
     for group in groups:
         called = ours.filter(theirs == group)
         print(f"| {group} | {len(called)} |", " | ".join(percent(called == g) for g in groups), "|")

@@ -56,6 +56,16 @@ def test_de_novo_is_weighed_by_depth_and_quality(find):
         assert 0 < doubtful["segregation"] < sure["segregation"] - 1
 
 
+def test_each_of_many_de_novo_alleles_says_less(find):
+    one, many = (
+        find(trio(), *(site(HET, REF, REF, pos=100 * n + 1) for n in range(count)))
+        for count in (1, 60)
+    )
+    assert (
+        0 < only(many, "dominant", pos=1)["segregation"] < only(one, "dominant")["segregation"] - 2
+    )
+
+
 @pytest.mark.parametrize("missing", ["./.", "0/."])
 def test_missing_parents_are_unknown(find, missing):
     found = find(trio(), site(HET, missing, missing), site(HET, missing, missing, pos=900))

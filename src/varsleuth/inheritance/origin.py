@@ -10,11 +10,7 @@ from varsleuth.inheritance.family import Family, Member
 from varsleuth.inheritance.likelihood import Linkage, copies_held, donors
 from varsleuth.inheritance.models import IMPRINTED, MALES_SPARED, in_genes
 from varsleuth.inheritance.schema import Flag, Mode, Origin, flagged
-from varsleuth.inheritance.segregation import Observed, as_called
-
-#: The least `quality` of the patient's own call for a de novo allele to count as confirmed.
-_DE_NOVO_QUALITY = -1.0
-
+from varsleuth.inheritance.segregation import SOUND_QUALITY, Observed, as_called
 
 _FLAGS = {
     Origin.DE_NOVO: Flag.DE_NOVO,
@@ -87,7 +83,7 @@ def _with_origin(
     absent = pl.all_horizontal(pl.lit(c["dose"] == 0) for c in calls.values())
     absent &= pl.lit(len(parents) == len(givers))
     sure = pl.all_horizontal(pl.lit(c["error"] < CONFIDENT) for c in calls.values()) & ~trace
-    sure &= pl.lit(observed.at(rows[column], family.patient)["quality"] >= _DE_NOVO_QUALITY)
+    sure &= pl.lit(observed.at(rows[column], family.patient)["quality"] >= SOUND_QUALITY)
     carries = {parent: pl.lit(seen["dose"] > 0) for parent, seen in calls.items()}
     cases = {
         Origin.DE_NOVO: absent & sure,

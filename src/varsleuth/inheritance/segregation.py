@@ -6,12 +6,13 @@ against the chance of their genotypes if it is not. Both are given the patient's
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from varsleuth.inheritance.calls import CONFIDENT
 from varsleuth.inheritance.family import Family, Member
 from varsleuth.inheritance.likelihood import Floats, Linkage, copies_held, likelihood
 from varsleuth.inheritance.models import IMPRINTED, MALES_SPARED, in_genes, model_of, penetrance
@@ -23,6 +24,11 @@ _FREQUENCY = 0.02
 #: The odds that a harmless allele is in neither parent: new, or a false call. They grow as the
 #: call's quality falls, where a parent has stray reads of it, and for a heteroplasmy.
 _NEW_ODDS, _PER_QUALITY, _STRAY_READS, _HETEROPLASMY, _MOST_ODDS = 0.007, -1.6, 4.0, 40.0, 1.5
+#: The share of a child's sound calls that is usually in neither parent, and the weight of that
+#: belief as a number of calls.
+_USUALLY_NEW, _PRIOR_NEW = 0.0003, 5
+#: The least `quality` of a sound call.
+SOUND_QUALITY = -1.0
 #: Relatives settle a pair's phase when its chance of being in trans is beyond these.
 _TRANS, _CIS = 0.95, 0.002
 #: A relative below this share of the patient's heteroplasmy is counted as free of it.
@@ -41,6 +47,22 @@ class Observed:
     family: Family
     own: pl.DataFrame
     calls: dict[str, pl.DataFrame]
+
+    @cached_property
+    def excess(self) -> float:
+        """How many times the usual number of sound calls both parents lack, and at least 1.
+
+        A cell line or a noisy call set has many, and each then says less.
+        """
+        parents = [self.calls[parent.id] for parent in self.family.parents if parent.sequenced]
+        if len(parents) < 2:
+            return 1.0
+        ids = self.own.filter(pl.col("quality") >= SOUND_QUALITY)["allele_id"]
+        new = ids
+        for calls in parents:
+            lacked = calls.filter(pl.col("error") < CONFIDENT, dose=0, trace=False)["allele_id"]
+            new = new.filter(new.is_in(lacked.implode()))
+        return max(1.0, (len(new) + _PRIOR_NEW) / (_USUALLY_NEW * len(ids) + _PRIOR_NEW))
 
     def at(self, ids: pl.Series, member: Member) -> pl.DataFrame:
         """Return a member's row for each allele of `ids`: all null where there is none."""
@@ -168,6 +190,7 @@ class _Loci:
     def _odds_if_harmless(self, ids: pl.Series) -> Floats:
         own = self.observed.at(ids, self.family.patient)
         odds: Floats = _NEW_ODDS * np.exp(_PER_QUALITY * own["quality"].fill_null(0).to_numpy())
+        odds = odds * self.observed.excess
         for parent in self.family.parents:
             if parent.sequenced and self.linkage != "MT":
                 stray = self.observed.at(ids, parent)["trace"].fill_null(False)
