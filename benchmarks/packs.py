@@ -1,6 +1,6 @@
 """Measure reference data at full size: `python benchmarks/packs.py SHARED WORK [STEP ...]`.
 
-The steps are make, import, sizes, lookup, rank, fetch and kills; the later ones use what the earlier
+The steps are make, import, sizes, lookup, rank, fetch and kills. Later ones use what earlier ones
 left in WORK, which takes 5 GB. It needs bgzip, tabix, bcftools and vcfanno.
 """
 

@@ -147,6 +147,17 @@ def test_absence_from_the_vcfs_gnomad_counts_for_coding_alleles(tmp_path, data):
     assert found["frequency"].to_list() == [0.25, 0, None, None]
 
 
+def test_minus_one_stands_for_no_value(tmp_path, data):
+    meta = info_lines("vep_gnomad_popmax_af", "gnomad_nhomalt")
+    infos = [
+        "vep_gnomad_popmax_af=-1;gnomad_nhomalt=-1",
+        "vep_gnomad_popmax_af=0.5;gnomad_nhomalt=9",
+    ]
+    records = [record("1", pos, "A", "C", info=info) for pos, info in enumerate(infos, 1)]
+    found = annotated(tmp_path, data, records, meta)
+    assert found.select("frequency", "homozygotes").rows() == [(None, None), (0.5, 9)]
+
+
 def test_annovar_repeats_its_fields_for_each_alt(tmp_path, data):
     block = r"ANNOVAR_DATE=2020;AF={};AF={};SIFT_score=0.5\x3b{};SIFT_pred=T\x3b{};ALLELE_END"
     info = ";".join(

@@ -151,6 +151,7 @@ def test_an_indexed_file_is_read_in_place_with_the_same_result(tmp_path, indexed
     assert ("snvs" in data.require("cadd", "GRCh38")) != indexed
     found = evidence_of(tmp_path, "X-7-T-G", "1-100-A-C", "1-100-A-T", "1-9000-AC-A", "2-7-T-G")
     assert found["score_cadd"].to_list() == [12, 3.5, None, 11, None]
+    assert evidence_of(tmp_path, "3-7-T-G")["score_cadd"].to_list() == [None]
     spans = pl.DataFrame({"contig": [1, 1, 1, 2], "start": [98, 101, 9000, 100]})
     passed = evidence_screen(data, "GRCh38")(*spans.to_numpy().T, spans["start"].to_numpy() + 2)
     assert passed.tolist() == [True, False, False, False]

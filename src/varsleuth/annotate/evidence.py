@@ -132,7 +132,7 @@ def _typed(table: pl.DataFrame) -> pl.DataFrame:
             return pl.lit(None, EVIDENCE[name]).alias(name)
         if name in words:
             return pl.lit(pl.Series(name, list(words[name]))).gather(pl.col(name).cast(pl.UInt32))
-        return pl.col(name).cast(EVIDENCE.get(name, pl.Float32))
+        return pl.col(name).cast(EVIDENCE.get(name, pl.Float32), strict=False)
 
     predictors = sorted(set(table.columns) - {"allele_id", *EVIDENCE})
     return table.select("allele_id", *map(typed, [*EVIDENCE, *predictors]))

@@ -7,7 +7,7 @@ from varsleuth.annotate.consequence import annotate
 from varsleuth.genome import Build, allele_keys
 from varsleuth.reference.dna import sites
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Ints
+from varsleuth.reference.ragged import Ints, expand
 from varsleuth.reference.transcripts import Transcripts
 
 #: One row an allele and gene. `residue` is a place in the protein of record.
@@ -25,12 +25,12 @@ _SURE = 0.9
 
 
 def clinvar_changes(data: Data, build: Build, gene_ids: pl.Series) -> pl.DataFrame:
-    """Return `CHANGES` for the genes' pathogenic and benign protein-altering alleles, if any."""
+    """Return `CHANGES` for the genes' protein-altering alleles that are classed with a star."""
     source = data.find("clinvar", build)
     if not source:
         return pl.DataFrame(schema=CHANGES)
     own = pl.col("gene_id").is_in(pl.Series(gene_ids, dtype=pl.UInt32).implode())
-    spans = data.view(Transcripts, build).table.filter(own)
+    spans = data.view(Transcripts, build).table.filter(own, "main")
     first, last = (sites(spans["contig"].to_numpy(), spans[c].to_numpy()) for c in ("start", "end"))
     return describe(within(source.table("changes"), first, last), data, build).filter(own)
 
@@ -38,9 +38,9 @@ def clinvar_changes(data: Data, build: Build, gene_ids: pl.Series) -> pl.DataFra
 def within(records: pl.DataFrame, first: Ints, last: Ints) -> pl.DataFrame:
     """Return the sorted records that lie in any of some closed spans of `dna.sites`."""
     listed = sites(records["contig"].to_numpy(), records["pos"].to_numpy())
-    opened = np.bincount(listed.searchsorted(first), minlength=len(listed) + 1)
-    closed = np.bincount(listed.searchsorted(last, "right"), minlength=len(listed) + 1)
-    return records.filter((opened - closed).cumsum()[:-1] > 0)
+    spans = np.unique([listed.searchsorted(first), listed.searchsorted(last, "right")], axis=1)
+    span, step = expand(spans[1] - spans[0])
+    return records[np.unique(spans[0][span] + step)]
 
 
 def describe(records: pl.DataFrame, data: Data, build: Build) -> pl.DataFrame:

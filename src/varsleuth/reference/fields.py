@@ -85,7 +85,7 @@ _ANNOVAR_SEMICOLON = r"\x3b"
 
 def plain_name(field: str) -> str:
     """Return a field's name in the form in which names are compared."""
-    return re.sub(r"[^a-z0-9]", "", field.lower()).removeprefix("dbnsfp")
+    return re.sub(r"^(?:dbnsfp|vep|csq)[\W_]|[^a-z0-9]", "", field.lower())
 
 
 _COLUMNS = {

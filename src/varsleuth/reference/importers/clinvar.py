@@ -57,16 +57,16 @@ def write_records(source: SourceWriter, batches: Iterable[pl.DataFrame]) -> None
     source.manifest.details["parts"] = len(changes)
     table = pl.concat(changes).sort("contig", "pos")
     source.table("changes", table)
-    harmful = pl.col("clinvar").is_in(PATHOGENIC) & (pl.col("stars") > 0)
+    harmful = pl.col("clinvar").is_in(PATHOGENIC)
     source.table("pathogenic_missense", table.filter(harmful, stated="missense_variant"))
 
 
 def _protein_changes(records: pl.DataFrame) -> pl.DataFrame:
-    """Return the pathogenic and benign alleles that alter a protein, with the `stated` way."""
+    """Return the reviewed pathogenic and benign alleles that alter a protein, and how."""
     terms = pl.col("consequences")
     stated = pl.coalesce(
         pl.when(terms.list.contains(term)).then(pl.lit(name)) for term, name in _ALTERING.items()
     )
-    settled = ~pl.col("clinvar").is_in(["uncertain", "conflicting"])
+    settled = ~pl.col("clinvar").is_in(["uncertain", "conflicting"]) & (pl.col("stars") > 0)
     kept = records.with_columns(stated=stated).filter(settled, pl.col("stated").is_not_null())
     return kept.select("contig", "pos", "ref", "alt", "stated", "clinvar", "stars")
