@@ -123,6 +123,18 @@ def with_deletion(
     )
 
 
+def on_one_copy(patient: Patient, span: tuple[int, int, int], luck: random.Random) -> Patient:
+    """Make the heterozygous calls under a deletion homozygous, or remove them, as it would."""
+    contig, first, last = span
+    under = patient.alleles.filter(pl.col("pos").is_between(first, last), contig=contig)
+    mixed = patient.genotypes.filter(copies=1).join(under, on="allele_id", how="semi")
+    mixed = sorted(mixed["allele_id"])
+    lost = pl.col("allele_id").is_in([allele for allele in mixed if luck.random() < 0.5])
+    copies = pl.when(pl.col("allele_id").is_in(mixed)).then("ploidy").otherwise("copies")
+    genotypes = patient.genotypes.filter(~lost).with_columns(copies=copies)
+    return replace(patient, alleles=patient.alleles.filter(~lost), genotypes=genotypes)
+
+
 def remaining(
     spikes: list[Spike], span: tuple[int, int, int], luck: random.Random
 ) -> tuple[list[Spike], str]:
@@ -156,7 +168,7 @@ def patients(
             luck = dice(case)
             extent, *span = draw_span(case.gene_id, data, build, luck)
             small, call = remaining(spikes, span, luck)
-            child = host.patient
+            child = on_one_copy(host.patient, span, luck)
             child = spiker.spiked(child, small) if small else child
             company = "in trans with a small variant" if small else f"alone, {call}"
             yield case, extent, company, with_deletion(host, child, span, call, folder)

@@ -178,3 +178,13 @@ def test_call_quality_orders_calls_and_ignores_missing_fields(tmp_path):
     good, bare, heteroplasmy, mosaic, failed, poor = quality.sort(pl.col("pos"))["quality"]
     assert good == bare == heteroplasmy == 0
     assert 0 > mosaic > failed > poor
+
+
+@pytest.mark.parametrize(("call", "believed"), [(HOM, True), (HET, False)])
+def test_heterozygous_calls_refute_a_deletion_over_them(tmp_path, call, believed):
+    deletion = record("1", 50, "N", "<DEL>", "0/1", info="END=9000")
+    calls = read(
+        tmp_path, [deletion, *(record("1", 100 * n, "A", "G", call) for n in range(1, 30))], CHILD
+    )
+    quality = call_quality(calls.alleles, calls.genotypes, "kid")["quality"]
+    assert (quality.filter(calls.alleles["kind"] == "DEL").item() == 0) == believed

@@ -3,7 +3,10 @@
 import numpy as np
 import polars as pl
 
+from varsleuth.inheritance.calls import markers_of
 from varsleuth.inheritance.sites import ON_MT, SMALL
+from varsleuth.reference.dna import sites
+from varsleuth.reference.ragged import Ints
 
 FAILED_FILTER = -2.0
 
@@ -17,6 +20,8 @@ _CURVES: dict[str, dict[float, float]] = {
 }
 #: With this many reads of the allele, a low share of them suggests a mosaic more than noise.
 _MOSAIC_READS, _MOSAIC_FLOOR = 10, -1.5
+#: One copy cannot be heterozygous. This many such calls, if a third of all, refute a deletion.
+_REFUTING_CALLS, _REFUTED = 20, -4.0
 
 
 def call_quality(alleles: pl.DataFrame, genotypes: pl.DataFrame, sample: str) -> pl.DataFrame:
@@ -39,7 +44,30 @@ def call_quality(alleles: pl.DataFrame, genotypes: pl.DataFrame, sample: str) ->
     reads = pl.min_horizontal("qual_cost", "gq_cost", "alt_depth_cost", share)
     failed = ~pl.col("passed") | ~pl.col("sample_passed").fill_null(True)
     quality = reads + pl.when(failed).then(FAILED_FILTER).otherwise(0.0)
+    refuted = pl.col("allele_id").is_in(_refuted_deletions(alleles, genotypes, sample))
+    quality += pl.when(refuted).then(_REFUTED).otherwise(0.0)
     return costs.select("allele_id", quality=quality.cast(pl.Float32))
+
+
+def _refuted_deletions(alleles: pl.DataFrame, genotypes: pl.DataFrame, sample: str) -> list[int]:
+    """Return the deletions inside which the sample is plainly heterozygous."""
+    deletions = alleles.filter(kind="DEL")
+    if deletions.is_empty():
+        return []
+    markers = markers_of(alleles, genotypes, sample)
+
+    def inside(dose: int) -> Ints:
+        calls = markers.filter(dose=dose)
+        places = sites(calls["contig"].to_numpy(), calls["pos"].to_numpy())
+        first, last = (
+            places.searchsorted(sites(deletions["contig"].to_numpy(), deletions[edge].to_numpy()))
+            for edge in ("pos", "end")
+        )
+        return last - first
+
+    heterozygous = inside(1)
+    plain = (heterozygous >= _REFUTING_CALLS) & (2 * heterozygous >= inside(2))
+    return deletions["allele_id"].filter(plain).to_list()
 
 
 def _along(values: pl.Series, curve: dict[float, float]) -> pl.Series:
