@@ -1,0 +1,101 @@
+"""From a result to its report."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+
+import polars as pl
+from jinja2 import Environment
+
+from varsleuth.outputs.ledger import REASONS
+from varsleuth.outputs.report import drawings
+from varsleuth.outputs.report.disclosure import nameable
+from varsleuth.outputs.report.gaps import gaps
+from varsleuth.outputs.report.links import gene_links
+from varsleuth.outputs.report.pages import STATIC, template_engine
+from varsleuth.outputs.result import Result
+from varsleuth.outputs.words import verdict
+from varsleuth.phenotype.matches import term_matches
+from varsleuth.reference.diseases import Diseases
+from varsleuth.reference.genes import Genes
+from varsleuth.reference.ontology import Ontology
+from varsleuth.reference.pack import Data
+
+#: The tables go down to this gene, and this many candidates are described in full.
+LISTED_GENES, DESCRIBED_GENES = 100, 5
+
+_Row = dict[str, Any]
+
+
+def render_report(result: Result, data: Data) -> str:
+    """Return `report.html`, a whole page that loads nothing. `data` is what `result` came from."""
+    style, script = ((STATIC / name).read_text("utf-8") for name in ("report.css", "tables.js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    page = _engine().get_template("report.html")
+    return page.render(_contents(result, data), style=style, script=script, digest=digest)
+
+
+def render_findings(result: Result, data: Data) -> str:
+    """Return the report's sections alone, for a page that has the files in `STATIC`."""
+    return _engine().get_template("findings.html").render(_contents(result, data))
+
+
+@cache
+def _engine() -> Environment:
+    return template_engine()
+
+
+def _contents(result: Result, data: Data) -> dict[str, Any]:
+    summary, best = result.summary, result.genes.head(LISTED_GENES)
+    genes = nameable(best, result, data).to_dicts()
+    ranks = pl.col("rank").is_in([gene["candidate"] for gene in genes])
+    alleles = result.variants.filter(ranks).to_dicts()
+    for gene in genes:
+        gene["alleles"] = [allele for allele in alleles if allele["rank"] == gene["candidate"]]
+    return {
+        "summary": summary,
+        "verdict": verdict(result),
+        "files": [PurePath(path).name for path in summary["inputs"].get("vcf", ())],
+        "terms": _labels(data, summary["case"]["terms"]),
+        "excluded": _labels(data, summary["case"]["excluded"]),
+        "gaps": gaps(result),
+        "genes": genes,
+        "considered": len(best),
+        "described": [_describe(gene, result, data) for gene in genes[:DESCRIBED_GENES]],
+        "pedigree": drawings.pedigree(summary["family"]),
+        "reasons": REASONS,
+    }
+
+
+def _labels(data: Data, terms: list[str]) -> dict[str, str]:
+    def label(term: str) -> str:
+        mouse = term.startswith("MP:")
+        return (data.view(Ontology, "mouse") if mouse else data.view(Ontology)).label(term)
+
+    return {term: label(term) for term in terms}
+
+
+def _describe(gene: _Row, result: Result, data: Data) -> _Row:
+    """Add to a gene's row all that is shown of its best candidate."""
+    alleles = gene["alleles"]
+    for allele in alleles:
+        calls = result.genotypes.filter(allele_id=allele["allele_id"]).to_dicts()
+        allele["calls"] = {call["sample"]: call for call in calls}
+    about = data.view(Genes).table.filter(gene_id=gene["gene_id"]).row(0, named=True)
+    return gene | {
+        "about": about,
+        "links": gene_links(about, gene["disease"]),
+        "waterfall": drawings.waterfall(alleles[0]),
+        "protein": drawings.protein(data, gene["gene_id"], alleles),
+        "matches": _matches(gene["disease"], result, data),
+    }
+
+
+def _matches(disease: str | None, result: Result, data: Data) -> list[_Row]:
+    if disease is None or disease not in data.view(Diseases):
+        return []
+    case = result.summary["case"]
+    present, absent = ([t for t in case[k] if t.startswith("HP:")] for k in ("terms", "excluded"))
+    return term_matches(data, present, absent, disease).to_dicts()
