@@ -79,7 +79,7 @@ def load_cada(shared: Path, data: Data, *splits: str) -> list[SolvedCase]:
             row["gene_symbol"],
             row["entrez_id"],
             row["cada_split"],
-            _known(row["hpo_ids"].split(","), data),
+            data.view(Ontology).phenotypes(row["hpo_ids"].split(",")),
             disease=row["disease_id"],
         )
         for row in table.filter(pl.col("cada_split").is_in(splits)).iter_rows(named=True)
@@ -95,8 +95,10 @@ def _case(packet: dict, row: dict, entrez: dict[str, int], data: Data) -> Solved
         row["gene"],
         entrez[variants[0]["geneContext"]["valueId"]],
         row["standing"],
-        _known([f["type"]["id"] for f in features if not f.get("excluded")], data),
-        _known([f["type"]["id"] for f in features if f.get("excluded")], data),
+        data.view(Ontology).phenotypes(
+            [f["type"]["id"] for f in features if not f.get("excluded")]
+        ),
+        data.view(Ontology).phenotypes([f["type"]["id"] for f in features if f.get("excluded")]),
         {"MALE": "male", "FEMALE": "female"}.get(packet["subject"].get("sex")),
         row["disease"],
         row["paper"],
@@ -109,12 +111,6 @@ def _case(packet: dict, row: dict, entrez: dict[str, int], data: Data) -> Solved
 def _allele(variant: dict) -> Allele:
     record, zygosity = variant["vcfRecord"], variant["allelicState"]["label"]
     return Allele(record["chrom"], int(record["pos"]), record["ref"], record["alt"], zygosity)
-
-
-def _known(terms: list[str], data: Data) -> tuple[str, ...]:
-    ontology = data.view(Ontology)
-    current = dict.fromkeys(map(ontology.current, terms))
-    return tuple(term for term in current if term and ontology.is_phenotype(term))
 
 
 def worst_place(scores: pl.DataFrame, gene_id: int, column: str = "score") -> int:

@@ -12,7 +12,7 @@ from varsleuth.cli import options
 @options.exclude_hpo
 @options.case
 @options.disease
-@options.sex
+@click.option("--weights", type=options.INPUT_FILE, help="From `varsleuth train phenotype`.")
 @click.option("--top", default=20, type=click.IntRange(1), show_default=True, help="Genes to show.")
 @click.option("--out", type=options.OUTPUT_FILE, metavar="TSV", help="Also write every gene here.")
 @options.data
@@ -21,7 +21,7 @@ def command(
     excluded: tuple[str, ...],
     case: Path | None,
     disease: str | None,
-    sex: str | None,
+    weights: Path | None,
     top: int,
     out: Path | None,
     pack: Path | None,
@@ -34,9 +34,9 @@ def command(
     from varsleuth.reference.pack import open_data
 
     data = open_data(pack)
-    patient = read_case(data, hpo=hpo, excluded=excluded, case=case, disease=disease, sex=sex)
-    options.show_notes([*patient.notes, *caveats(data, patient.terms)])
-    genes = rank_genes_for(patient, data)
+    patient = read_case(data, hpo=hpo, excluded=excluded, case=case, disease=disease)
+    options.show_notes([*patient.notes, *caveats(data, patient.terms, patient.excluded)])
+    genes = rank_genes_for(patient, data, weights)
     if out:
         with staged_file(out) as path:
             inert(genes).write_csv(path, separator="\t", float_precision=3)

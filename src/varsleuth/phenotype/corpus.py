@@ -7,7 +7,7 @@ import numpy as np
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Floats, Indices, Ragged
+from varsleuth.reference.sparse import Floats, Indices, Ragged
 
 
 @dataclass(frozen=True)

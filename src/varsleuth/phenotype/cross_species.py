@@ -9,7 +9,7 @@ import polars as pl
 from varsleuth.phenotype.joined import JoinedOntology
 from varsleuth.phenotype.resnik import best_match_average
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Ragged
+from varsleuth.reference.sparse import Ragged
 
 Species = Literal["all", "human", "animal"]
 

@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 
 from varsleuth.phenotype.corpus import Corpus, information_content
+from varsleuth.phenotype.terms import is_mouse
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.models import AnimalModels, installed_animals, mappings
 from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Indices, Ragged
-
-LEAST_CONFIDENCE = 0.5
+from varsleuth.reference.sparse import Indices, Ragged
 
 
 class JoinedOntology:
@@ -36,7 +35,6 @@ class JoinedOntology:
         lower, upper = [np.arange(count)], [np.arange(count)]
         for name, shift in zip(self.animals, self._shifts[1:], strict=False):
             pairs = self._data.view(mappings, name).with_columns(pl.col("animal") + int(shift))
-            pairs = pairs.filter(pl.col("confidence") >= LEAST_CONFIDENCE)
             upward = pairs.filter(pl.col("relation").is_in(["equal", "broader"]))
             downward = pairs.filter(pl.col("relation").is_in(["equal", "narrower"]))
             lower += [upward["human"].to_numpy(), downward["animal"].to_numpy()]
@@ -45,7 +43,7 @@ class JoinedOntology:
 
     def index(self, term: str) -> int:
         """Return the index of an HP or MP term."""
-        if not term.startswith("MP:"):
+        if not is_mouse(term):
             return self._data.view(Ontology).index(term)
         self._data.require("mappings")
         return self._data.view(Ontology, "mouse").index(term) + int(self._shifts[1])
@@ -56,7 +54,7 @@ class JoinedOntology:
 
     def falls_under(self, terms: Sequence[str], classes: Sequence[str]) -> list[bool]:
         """Say, for each HP or MP class, whether any of the terms is at or below it."""
-        reached = self.above.values[self.above.places(self.indices(terms))[1]]
+        reached = self.above.union(self.indices(terms))
         return [bool(found) for found in np.isin([self.index(name) for name in classes], reached)]
 
     @cached_property

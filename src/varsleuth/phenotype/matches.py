@@ -7,10 +7,11 @@ import polars as pl
 
 from varsleuth.phenotype.corpus import disease_corpus, disease_information
 from varsleuth.phenotype.phenodigm import LEAST_INFORMATION
+from varsleuth.phenotype.terms import absent_terms, human_term, is_mouse, present_terms
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Indices
+from varsleuth.reference.sparse import Indices
 
 TYPICAL_FREQUENCY = 0.5
 STATUSES = ("matched", "related", "unexplained", "contradicted", "missing")
@@ -41,7 +42,7 @@ def term_matches(
     described = diseases.described[index]
     stated = diseases.annotations.filter(disease_index=index).drop_nulls("frequency")
     frequency: dict[int | None, float] = dict(stated.select("term", "frequency").iter_rows())
-    observed, absent = ontology.indices(terms), set(ontology.indices(excluded))
+    observed, absent = present_terms(data, terms), set(absent_terms(data, excluded))
     rows: list[tuple[str, int | None, int | None]]
     rows = [_explain(data, term, described) for term in observed]
     for own in sorted(described, key=lambda term: -frequency.get(term, 0)):
@@ -58,15 +59,24 @@ def term_matches(
     return pl.DataFrame(named, SCHEMA, orient="row").sort("status", maintain_order=True)
 
 
-def caveats(data: Data, terms: Sequence[str]) -> list[str]:
-    """Return what the user should know of how far these terms can be relied on."""
-    information = data.view(disease_information)[data.view(Ontology).indices(terms)]
-    if (information >= LEAST_INFORMATION).any():
-        return []
-    return [
-        "Every term given is found in over a sixth of all diseases, so the phenotype says little. "
-        "Add more specific terms."
+def caveats(data: Data, terms: Sequence[str], excluded: Sequence[str] = ()) -> list[str]:
+    """Return what the user should know of how these terms are used."""
+    notes = [_translation(data, term) for term in terms if is_mouse(term)]
+    notes += [
+        f"{term} is an excluded MP term, and is not used." for term in filter(is_mouse, excluded)
     ]
+    if (data.view(disease_information)[present_terms(data, terms)] < LEAST_INFORMATION).all():
+        notes.append(
+            "Every term given is found in over a sixth of all diseases, so the phenotype says "
+            "little. Add more specific terms."
+        )
+    return notes
+
+
+def _translation(data: Data, term: str) -> str:
+    if human := human_term(data, term):
+        return f"Against diseases, {term} counts as {human} ({data.view(Ontology).label(human)})."
+    return f"{term} maps to no HPO term, and is not compared with diseases."
 
 
 def _explain(data: Data, term: int, described: Indices) -> tuple[str, int, int | None]:

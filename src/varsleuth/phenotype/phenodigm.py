@@ -7,12 +7,12 @@ import polars as pl
 
 from varsleuth.phenotype.corpus import Corpus, disease_corpus
 from varsleuth.phenotype.joined import JoinedOntology
+from varsleuth.phenotype.terms import present_terms
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.models import installed_animals
 from varsleuth.reference.network import Network
-from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Floats, Indices, Ragged
+from varsleuth.reference.sparse import Floats, Indices, Ragged
 
 LEAST_INFORMATION = 2.5
 _SEED_SCORE = 0.6
@@ -54,7 +54,7 @@ def _ideal(data: Data, terms: Indices) -> Floats:
 def disease_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
     """Return each link's `score`, in the order of `Diseases.links`."""
     corpus, links = data.view(disease_corpus), data.view(Diseases).links
-    indices = data.view(Ontology).indices(terms)
+    indices = present_terms(data, terms)
     matches = (term_scores(corpus, term) for term in indices)
     scores = set_scores(matches, corpus.models, _ideal(data, indices))
     return links.select("gene_id", "disease", score=scores[links["disease_index"]])
@@ -82,7 +82,7 @@ def gene_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
 
 
 def _animal_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
-    joined, indices = data.view(JoinedOntology), data.view(Ontology).indices(terms)
+    joined, indices = data.view(JoinedOntology), present_terms(data, terms)
     matches = (term_scores(joined.corpus, term) for term in indices)
     scores = set_scores(matches, joined.corpus.models, _ideal(data, indices))
     genes = joined.genes.with_columns(score=scores[joined.genes["model"]])

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from varsleuth.phenotype.corpus import Corpus, disease_corpus
+from varsleuth.phenotype.terms import present_terms
 from varsleuth.reference.diseases import Diseases
-from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Floats, Indices
+from varsleuth.reference.sparse import Floats, Indices
 
 
 def best_match_average(corpus: Corpus, terms: Indices) -> Floats:
@@ -30,7 +30,7 @@ def best_match_average(corpus: Corpus, terms: Indices) -> Floats:
 def disease_scores(data: Data, terms: Sequence[str]) -> pl.DataFrame:
     """Return each link's `score` in bits, in the order of `Diseases.links`."""
     links = data.view(Diseases).links
-    scores = best_match_average(data.view(disease_corpus), data.view(Ontology).indices(terms))
+    scores = best_match_average(data.view(disease_corpus), present_terms(data, terms))
     return links.select("gene_id", "disease", score=scores[links["disease_index"]])
 
 

@@ -2,12 +2,16 @@
 
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from varsleuth.errors import InputError
 from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Ragged
+from varsleuth.reference.sparse import Ragged
+
+#: Frequencies and similarities are stored in hundredths, and loads in sixteenths.
+PERCENT, LOAD_STEPS = 100, 16
 
 
 class Diseases:
@@ -18,8 +22,9 @@ class Diseases:
     (of which x_dominant) or mitochondrial. Where it does not say (`mode_stated` is false), these
     are the modes of the gene's other diseases; all false is unknown.
 
-    `described` has each disease's phenotypes, and `carriers` each term's diseases: those that
-    have the term or one below it.
+    `described` has each disease's phenotypes, and beside it runs `frequencies`. `carriers` has each
+    term's diseases, those with the term or one below it, and beside it runs `loads`, the sum of
+    those terms' frequencies.
     """
 
     def __init__(self, data: Data) -> None:
@@ -30,6 +35,8 @@ class Diseases:
         self.links = links.hstack(self.table[links["disease_index"]])
         self.described = Ragged.read(self.source, "described")
         self.carriers = Ragged.read(self.source, "carriers")
+        self.loads = self.source.array("loads")
+        self.frequencies = self.source.array("frequencies") / np.float32(PERCENT)
 
     def __len__(self) -> int:
         return self.table.height
@@ -39,7 +46,7 @@ class Diseases:
 
     @cached_property
     def annotations(self) -> pl.DataFrame:
-        """Every annotation: disease_index, term, frequency (0 is absent), cohort and sex."""
+        """Every annotation: disease_index, term, frequency (0 is absent) and cohort size."""
         return self.source.table("annotations")
 
     def index(self, disease: str) -> int:

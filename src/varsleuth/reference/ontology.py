@@ -9,7 +9,7 @@ import polars as pl
 
 from varsleuth.errors import InputError
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Indices, Ragged
+from varsleuth.reference.sparse import Indices, Ragged
 
 PHENOTYPE_ROOTS = ("HP:0000118", "MP:0000001")
 _ORGAN_SYSTEM_DEPTH = 3
@@ -90,6 +90,11 @@ class Ontology:
     def is_phenotype(self, term: str) -> bool:
         """Whether a term is an abnormality, and not an inheritance mode, onset or modifier."""
         return bool(self.terms["phenotype"][self.index(term)])
+
+    def phenotypes(self, terms: Iterable[str]) -> tuple[str, ...]:
+        """Return the current ids of those of `terms` that are known abnormalities, once each."""
+        current = dict.fromkeys(map(self.current, terms))
+        return tuple(term for term in current if term and self.is_phenotype(term))
 
     def is_general(self, index: int) -> bool:
         """Whether a term says no more than which organ system is affected."""

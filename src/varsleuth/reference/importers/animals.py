@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from varsleuth.errors import DataError
@@ -10,7 +11,7 @@ from varsleuth.genome import Build
 from varsleuth.reference.importers.obo import OBO_HEADER, Obo, read_obo
 from varsleuth.reference.importers.tabular import Table, fields, recognise
 from varsleuth.reference.pack import Manifest, SourceWriter, write_source
-from varsleuth.reference.ragged import Ragged, closure
+from varsleuth.reference.sparse import Ragged, closure
 
 _MOUSE_FILES = {
     "mp.obo": OBO_HEADER,
@@ -123,3 +124,7 @@ def _write_models(
     obo.write(writer)
     writer.table("models", models)
     Ragged.from_pairs(rows["index"], rows["term"], models.height).write(writer, "described")
+    gene = rows["gene_id"].rank("dense") - 1
+    by_gene = Ragged.from_pairs(gene, rows["term"], gene.n_unique()).through(obo.above)
+    by_gene.transposed(len(obo.above)).write(writer, "carriers")
+    writer.array("term_counts", by_gene.lengths.astype(np.int32))

@@ -17,7 +17,7 @@ LICENCE = "HPO licence; Human Phenotype Ontology Consortium"
 _FILES = {
     "hp.obo": OBO_HEADER,
     "phenotype.hpoa": r"(?i)^#?database_?id\t",
-    "genes_to_disease.txt or genes_to_phenotype.txt": r"(?i)(ncbi_gene_id|entrez-gene-id).*disease.id",
+    "genes_to_disease.txt": r"(?i)(ncbi_gene_id|entrez-gene-id).*disease.id",
 }
 # The middle of the range that each frequency term stands for.
 _FREQUENCIES = {
@@ -61,13 +61,12 @@ def import_hpo(paths: Sequence[Path], pack: Path, build: Build | None = None) ->
         writer.table("diseases", diseases.drop("disease_index"))
         writer.table("links", links.drop("disease", "disease_name"))
         writer.table("annotations", annotations)
+        writer.table("papers", _papers(rows))
         write_index(writer, obo, annotations, diseases.height)
 
 
 def _read_annotations(lines: pl.Series, obo: Obo) -> pl.DataFrame:
-    rows = fields(
-        lines[1:], disease=0, disease_name=1, qualifier=2, id=3, reference=4, frequency=7, sex=8
-    )
+    rows = fields(lines[1:], disease=0, disease_name=1, qualifier=2, id=3, papers=4, frequency=7)
     text = pl.col("frequency")
     affected, cohort, percent = (
         text.str.extract(pattern).cast(pl.Float32)
@@ -83,7 +82,6 @@ def _read_annotations(lines: pl.Series, obo: Obo) -> pl.DataFrame:
         term=obo.index_of(pl.col("id")),
         frequency=frequency.clip(0, 1).cast(pl.Float32),
         cohort=cohort,
-        sex=pl.col("sex").str.to_lowercase(),
     ).drop_nulls(["disease", "term"])
 
 
@@ -130,6 +128,11 @@ def _with_modes(links: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _papers(rows: pl.DataFrame) -> pl.DataFrame:
+    cited = rows["papers"].str.extract_all(r"PMID:\d+").explode().drop_nulls()
+    return cited.unique().sort().to_frame("paper")
+
+
 def _merge(rows: pl.DataFrame) -> pl.DataFrame:
     """Pool each disease's reports of a term. A frequency of 0 is absence; null is not stated."""
     frequency, cohort = pl.col("frequency"), pl.col("cohort")
@@ -140,7 +143,6 @@ def _merge(rows: pl.DataFrame) -> pl.DataFrame:
         .agg(
             frequency=pl.when((pooled > 0) | frequency.is_not_null().all()).then(pooled),
             cohort=cohort.sum().cast(pl.UInt32),
-            sex=pl.when(pl.col("sex").n_unique() == 1).then(pl.col("sex").first()),
         )
         .sort("disease_index", "term")
     )

@@ -10,7 +10,7 @@ from varsleuth.errors import DataError
 from varsleuth.reference.importers.tabular import Table
 from varsleuth.reference.ontology import PHENOTYPE_ROOTS, name_key, term_index
 from varsleuth.reference.pack import SourceWriter
-from varsleuth.reference.ragged import Ragged, closure
+from varsleuth.reference.sparse import Ragged, closure
 
 OBO_HEADER = r"^format-version:"
 

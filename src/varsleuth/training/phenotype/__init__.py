@@ -1,0 +1,1 @@
+"""Refitting the phenotype model on solved cases."""
