@@ -2,7 +2,7 @@
 
     python benchmarks/genomes.py ../shared genome.vcf.gz [--records 4100000] [--trio]
 
-The exome is corpas_pfeiffer, so FGFR2 remains the answer. A trio adds the samples `father` and
+The exome is corpas_pfeiffer, with its FGFR2 variant. A trio adds the samples `father` and
 `mother`, and a PED file beside the VCF. Needs `bgzip`.
 """
 

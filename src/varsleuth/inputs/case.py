@@ -72,7 +72,7 @@ def read_case(
             found.absent += listed.present + listed.absent
     if disease:
         with problems.gather():
-            typical = data.view(Diseases).terms_of(_disease_id(disease))
+            typical = data.view(Diseases).terms_of(disease_id(disease))
             found.present += _unless_absent(typical, found.absent, reader)
     with problems.gather():
         _merge(found, Findings(sex=parse_sex(sex)))
@@ -117,7 +117,8 @@ def _merge(found: Findings, more: Findings) -> None:
     found.sex = found.sex or more.sex
 
 
-def _disease_id(text: str) -> str:
+def disease_id(text: str) -> str:
+    """Spell a disease id as HPO does: OMIM:101600 for `mim 101600`."""
     found = _DISEASE_ID.fullmatch(text.strip().upper())
     return f"{_DISEASE_PREFIXES.get(found[1], found[1])}:{found[2]}" if found else text
 
