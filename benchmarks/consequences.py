@@ -26,6 +26,7 @@ from varsleuth.reference.pack import EMBEDDED, Data
 from varsleuth.reference.transcripts import Transcripts
 
 BUILD = "GRCh37"
+PAIR = ["allele_id", "gene_id"]
 SNVS, INDELS, MARGIN, LONGEST_INDEL = 100_000, 20_000, 12, 12
 #: The terms of bcftools that are not the Sequence Ontology's less `_variant`.
 THEIR_TERMS = {
@@ -116,6 +117,9 @@ def compare(alleles: pl.DataFrame, data: Data, fasta: Path) -> pl.DataFrame:
         our_change=pl.concat_str(place, old, changed.fill_null("")),
     )
     both = ours.join(theirs, ["allele_id", "gene_id"], "full", coalesce=True)
+    # bcftools names an intron only where the allele has no other consequence, in any gene.
+    elsewhere = pl.col("theirs").is_null() & pl.col("theirs").is_not_null().any().over("allele_id")
+    both = both.filter(~(elsewhere & pl.col("ours").eq_missing(pl.lit("intron_variant"))))
     snv = pl.col("ref").str.len_bytes() + pl.col("alt").str.len_bytes() == 2
     same_residue = (pl.col("our_change") == pl.col("change")).fill_null(True)
     return both.join(alleles.select("allele_id", "pos", "ref", "alt"), "allele_id").with_columns(
@@ -134,39 +138,39 @@ def report_agreement(table: pl.DataFrame) -> None:
             print(f"  {count:5} ours {ours}, theirs {theirs}; such as {text}")
 
 
-def report_calibration(name: str, doubted: pl.DataFrame, exact: pl.DataFrame) -> None:
-    """Set the probabilities given without DNA beside how often those outcomes were the true ones."""
-    pair = ["allele_id", "gene_id"]
+def judged(doubted: pl.DataFrame, exact: pl.DataFrame) -> pl.DataFrame:
+    """Mark which of the coding outcomes that were given without DNA are `true`."""
     truth = exact.filter(pl.col("outcome_p") == 1, pl.col("protein_pos").is_not_null())
-    truth = truth.select(*pair, true_term="consequence", true_residue="aa_alt")
-    p, term = pl.col("outcome_p"), pl.col("consequence") == pl.col("true_term")
-    rows = doubted.join(truth, pair).with_columns(
-        true=term & (pl.col("aa_alt") == pl.col("true_residue")).fill_null(True)
-    )
-    found = rows.group_by(pair).agg(
-        listed=pl.col("true").any(),
+    truth = truth.select(*PAIR, true_term="consequence", true_residue="aa_alt")
+    same_residue = (pl.col("aa_alt") == pl.col("true_residue")).fill_null(True)
+    same_term = pl.col("consequence") == pl.col("true_term")
+    return doubted.join(truth, PAIR).with_columns(true=same_term & same_residue)
+
+
+def report_coverage(rows: pl.DataFrame) -> None:
+    p, true = pl.col("outcome_p"), pl.col("true")
+    found = rows.group_by(PAIR).agg(
+        listed=true.any(),
         certain=p.max() == 1,
-        likeliest=pl.col("true").get(p.arg_max()),
+        likeliest=true.get(p.arg_max()),
         stop=pl.col("true_term").first() == "stop_gained",
-    )
-    bins = (
-        rows.filter(p < 1)
-        .group_by((p * 10).floor())
-        .agg(pl.len(), p=p.mean(), seen=pl.mean("true"))
-    )
-    error = bins.select(
-        ((pl.col("p") - pl.col("seen")).abs() * pl.col("len")).sum() / pl.sum("len")
     )
     stops = found.filter("stop")["listed"]
     print(
-        f"{name}: {len(found):,} coding SNVs; certain {found['certain'].mean():.1%}; "
-        f"likeliest is true {found['likeliest'].mean():.1%}; "
-        f"truth listed {found['listed'].mean():.3%}, and for {stops.sum()} of {len(stops)} stops; "
-        f"calibration error {error.item():.3f}"
+        f"Without DNA, of {len(found):,} coding SNVs: certain {found['certain'].mean():.1%}; "
+        f"likeliest is true {found['likeliest'].mean():.1%}; truth listed for "
+        f"{found['listed'].sum():,}, and for {stops.sum():,} of {len(stops):,} stop gains"
     )
-    print(
-        "  " + ", ".join(f"{p:.2f}: {s:.2f}" for p, s in bins.select("p", "seen").sort("p").rows())
-    )
+
+
+def report_calibration(name: str, rows: pl.DataFrame) -> None:
+    """Set the probabilities below 1 beside how often those outcomes were true, by tenths."""
+    p = pl.col("outcome_p")
+    bins = rows.filter(p < 1).group_by(tenth=(p * 10).floor())
+    bins = bins.agg(pl.len(), p=p.mean(), seen=pl.mean("true")).sort("p")
+    error = ((bins["p"] - bins["seen"]).abs() * bins["len"]).sum() / bins["len"].sum()
+    print(f"{name}: calibration error {error:.3f} over {bins['len'].sum():,} doubtful outcomes")
+    print("  " + ", ".join(f"{p:.2f}: {seen:.2f}" for p, seen in bins.select("p", "seen").rows()))
 
 
 def timed(name: str, job) -> None:
@@ -223,12 +227,14 @@ def main() -> None:
         report_agreement(compare(alleles, data, fasta))
         snvs = alleles.filter(pl.col("ref").str.len_bytes() == pl.col("alt").str.len_bytes())
         exact = annotate(snvs, data, BUILD, fasta, minor=False)
-        report_calibration("Random SNVs", annotate(snvs, data, BUILD, minor=False), exact)
+        rows = judged(annotate(snvs, data, BUILD, minor=False), exact)
+        report_coverage(rows)
+        report_calibration("Random SNVs", rows)
 
     vcf = Vcf(shared / "exomes/ERR031940_snpeff.grch38.vcf.gz")
     snvs = vcf.read().alleles.filter(pl.col("ref").str.len_bytes() == pl.col("alt").str.len_bytes())
     outcomes = (annotate(snvs, data, "GRCh38", None, h, minor=False) for h in (None, vcf.header))
-    report_calibration("A real exome, its doubt settled by SnpEff", *outcomes)
+    report_calibration("A real exome, its doubt settled by SnpEff", judged(*outcomes))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 from varsleuth.reference.pack import EMBEDDED
 
 #: In the order that they need each other.
-SOURCES = ("genes", "proteins", "transcripts", "hpo")
+SOURCES = ("genes", "families", "proteins", "transcripts", "hpo")
 
 
 def main() -> None:

@@ -1,5 +1,8 @@
 """What each allele does to each gene that it touches."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from operator import call
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +15,9 @@ from varsleuth.annotate.terms import OUTCOMES
 from varsleuth.genome import Build
 from varsleuth.inputs.vcf.header import Header
 from varsleuth.reference.pack import Data
+
+#: Alleles annotated at once. Their arrays stay in the processor's cache.
+_BATCH = 50_000
 
 
 def annotate(
@@ -34,7 +40,16 @@ def annotate(
     coded = table.with_columns(pl.col("ref", "alt").cast(BASE, strict=False))
     single = coded["ref"].is_not_null() & coded["alt"].is_not_null()
     others = table.filter(~single).filter(pl.concat_str("ref", "alt").str.contains("^[A-Za-z]+$"))
-    groups = (substitution_outcomes, coded.filter(single)), (indel_outcomes, others)
-    found = [find(context, rows, minor) for find, rows in groups if len(rows)]
+    jobs = [
+        partial(find, context, batch, minor)
+        for find, rows in ((substitution_outcomes, coded.filter(single)), (indel_outcomes, others))
+        for batch in rows.iter_slices(_BATCH)
+    ]
+    if len(alleles) > _BATCH:
+        # The first batch loads the tables that the others share.
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            found = [job() for job in jobs[:1]] + list(pool.map(call, jobs[1:]))
+    else:
+        found = [job() for job in jobs]
     outcomes = pl.concat([OUTCOMES.to_frame(), *found])
     return settle(outcomes, alleles, header, data) if header else outcomes

@@ -9,7 +9,7 @@ from varsleuth.annotate import hgvs
 from varsleuth.annotate.context import Context
 from varsleuth.annotate.outcomes import Change, describe
 from varsleuth.annotate.peptides import CodingEdits, protein_changes
-from varsleuth.annotate.placement import CODING, Part, pair_up, put, span_parts, take
+from varsleuth.annotate.placement import CODING, Part, choose, pair_up, put, span_parts, take
 from varsleuth.reference.alignment import LONGEST_SHIFT, Edits
 from varsleuth.reference.dna import BASE_LETTERS, N, on_strand
 from varsleuth.reference.ragged import Bools, Bytes, Ints, run_lengths, spell
@@ -73,7 +73,7 @@ class _Pairs:
 def indel_outcomes(context: Context, alleles: pl.DataFrame, minor: bool = True) -> pl.DataFrame:
     """Return `describe`'s frame for any alleles written in bases.
 
-    In a repeat, an edit is named at its 3' end, and counts at whichever end is more severe.
+    In a repeat, an edit is named at its 3' end, as HGVS asks.
     """
     models, edits = context.transcripts, Edits.of(alleles)
     start = edits.start - (edits.deleted == 0)
@@ -84,19 +84,33 @@ def indel_outcomes(context: Context, alleles: pl.DataFrame, minor: bool = True) 
     movable = edits.movable[row] & ~conflict
     shifted, early = (replace(given, shift=given.slack(movable, way)) for way in (1, -1))
 
-    part = shifted.parts(np.arange(len(row)))
-    rows = np.flatnonzero(early.shift != shifted.shift)
-    other = early.parts(rows)
-    part.splice_region[rows] |= other.splice_region
-    worse = np.flatnonzero(other.term < part.term[rows])
-    put(part, rows[worse], take(other, worse))
-    counted = shifted.shift.copy()
-    counted[rows[worse]] = early.shift[rows[worse]]
-
+    part, counted = _counted(early, shifted)
     pairs, change = _changes(replace(given, shift=counted), part)
     ids = alleles["allele_id"].gather(row)
     named = pl.select(allele_id=ids, hgvs_c=_names(given, shifted, movable), ref_conflict=conflict)
     return describe(models, named, transcript, part, pairs, change)
+
+
+def _counted(early: _Pairs, late: _Pairs) -> tuple[Part, Ints]:
+    """Return the part and the shift at which each edit counts, given both ends of its repeat.
+
+    It is the leftmost, as in VEP and bcftools. But an insertion that lies in the intron there,
+    and in the CDS at the other end, may change the protein: it has doubled the splice site.
+    """
+    part = late.parts(np.arange(len(late.row)))
+    rows = np.flatnonzero(early.shift != late.shift)
+    five, three = early.parts(rows), take(part, rows)
+    forward = late.strand[rows] > 0
+    left, right = choose(forward, five, three), choose(forward, three, five)
+    doubled = (left.term > CODING) & (left.intron_offset != 0) & (right.term == CODING)
+    doubled &= late.deleted[rows] == 0
+    alike = (five.term == three.term) & ~doubled
+    earlier = np.flatnonzero((forward != doubled) & ~alike)
+    put(part, rows[earlier], take(five, earlier))
+    part.splice_region[rows] = left.splice_region | doubled
+    shift = late.shift.copy()
+    shift[rows[earlier]] = early.shift[rows[earlier]]
+    return part, shift
 
 
 def _conflicts(given: _Pairs) -> Bools:

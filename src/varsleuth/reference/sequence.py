@@ -2,6 +2,7 @@
 
 import mmap
 import tempfile
+import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -13,7 +14,7 @@ from varsleuth.genome import BUILDS, CONTIG_LENGTHS, MT, POSITION_BITS, Build, c
 from varsleuth.reference.dna import BASE_CODES, N, encode, sites
 from varsleuth.reference.fasta import Layout, read_index, record_name, scan_index, stream_fasta
 from varsleuth.reference.pack import Data
-from varsleuth.reference.ragged import Bytes, Ints, starts_of
+from varsleuth.reference.ragged import Bytes, Ints
 
 #: Reads the bases at contigs and offsets (from 0) that exist.
 _Fetch = Callable[[Bytes, Ints], Bytes]
@@ -169,17 +170,17 @@ def _paged(path: Path, index: dict[str, Layout]) -> tuple[Ints, _Fetch]:
     import pysam
 
     file, names = pysam.FastaFile(str(path)), {contig_code(name): name for name in index}
-    size, pages = 2**_PAGE_BITS, bytearray()
+    size, pages, lock = 2**_PAGE_BITS, bytearray(), threading.Lock()
     slots = np.full(_CONTIGS << (POSITION_BITS - _PAGE_BITS), -1, np.int64)
 
     def fetch(contig: Bytes, offset: Ints) -> Bytes:
         page = sites(contig, offset) >> _PAGE_BITS
-        new = np.unique(page[slots[page] < 0])
-        slots[new] = len(pages) + starts_of(np.full(len(new), size))
-        for number in new.tolist():
-            code, start = divmod(number << _PAGE_BITS, 2**POSITION_BITS)
-            text = file.fetch(names[code], start, start + size).encode()
-            pages.extend(text.ljust(size).translate(BASE_CODES))
-        return np.frombuffer(pages, np.uint8)[slots[page] + (offset & (size - 1))]
+        with lock:
+            for number in np.unique(page[slots[page] < 0]).tolist():
+                code, start = divmod(number << _PAGE_BITS, 2**POSITION_BITS)
+                text = file.fetch(names[code], start, start + size).encode()
+                slots[number] = len(pages)
+                pages.extend(text.ljust(size).translate(BASE_CODES))
+            return np.frombuffer(pages, np.uint8)[slots[page] + (offset & (size - 1))]
 
     return _by_contig(index)[0], fetch

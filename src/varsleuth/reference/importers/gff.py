@@ -82,7 +82,7 @@ def _features(batch: pl.DataFrame, path: Path) -> pl.DataFrame:
             version=_attribute("transcript_version", "version"),
             ensembl=text.str.extract(r"Ensembl:(ENST[\d.]+)"),
             entrez=text.str.extract(r"GeneID:(\d+)"),
-            ensembl_gene=text.str.extract(r"(ENSG\d+)"),
+            ensg=text.str.extract(r"(ENSG\d+)"),
             symbol=_attribute("gene_name", "gene", "Name"),
             select=text.str.contains("MANE[ _]Select"),
             mane=text.str.contains("MANE[ _](Select|Plus)"),
@@ -94,7 +94,7 @@ def _features(batch: pl.DataFrame, path: Path) -> pl.DataFrame:
 
 def _transcripts(features: pl.DataFrame, genes: Genes) -> pl.DataFrame:
     """Join each transcript's parts with its own line and its gene's, wherever a fact is given."""
-    facts = ("name", "version", "ensembl", "entrez", "ensembl_gene", "symbol")
+    facts = ("name", "version", "ensembl", "entrez", "ensg", "symbol")
     flags = ("select", "mane", "canonical", "partial")
     kind, start, end = pl.col("type"), pl.col("start"), pl.col("end")
     exon, coding = kind == "exon", kind.is_in(_CODING)

@@ -186,7 +186,7 @@ def _adopt(model: Model, rna: Bytes) -> bool:
 
 
 def _number_residues(models: list[Model], known: list[Model], proteins: Proteins) -> None:
-    """Align by sequence where there is one, and else by the codons shared with known transcripts."""
+    """Align by sequence, or else by the codons shared with known transcripts."""
     beneath = {(locus[0].gene_id, locus[0].contig): locus for locus in by_locus(known)}
     for locus in by_locus(model for model in models if model.cds_length):
         record = proteins.sequence(locus[0].gene_id) or ""
