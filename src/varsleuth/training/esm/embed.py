@@ -6,6 +6,7 @@ job can be stopped, resumed and spread over cores freely.
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,10 +15,22 @@ import torch
 from filelock import FileLock, Timeout
 
 from varsleuth.proteins import sequence_hash
+from varsleuth.reference.diseases import Diseases
+from varsleuth.reference.pack import Data
+from varsleuth.reference.proteins import Proteins
 from varsleuth.training.esm.network import Esm2
 
 _WINDOW = 1022  # the longest sequence that ESM-2 was trained on
 _MARGIN = 32  # residues of context on each side of a cut, whose own results are discarded
+
+
+def proteins_by_need(data: Data) -> list[str]:
+    """Return every protein of record, those with the most diseases for their length first."""
+    proteins = data.view(Proteins)
+    diseases = Counter(data.view(Diseases).links["gene_id"])
+    sequences = {gene: proteins.sequence(gene) or "" for gene in proteins.gene_ids.tolist()}
+    order = sorted(sequences, key=lambda gene: -diseases[gene] / len(sequences[gene]))
+    return [sequences[gene] for gene in order]
 
 
 def windows(length: int) -> Iterator[tuple[slice, slice]]:

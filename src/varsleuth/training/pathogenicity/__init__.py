@@ -1,0 +1,1 @@
+"""Fitting the models that give an allele its pathogenicity and effect."""
