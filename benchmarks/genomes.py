@@ -17,7 +17,10 @@ import polars as pl
 from varsleuth.genome import CONTIG_LENGTHS, CONTIG_NAMES, X
 
 EXOME = "data/exomes/corpas_pfeiffer.grch37.vcf.gz"
-TRANSCRIPTS = "data/genome/ensembl.GRCh37.protein_coding.genePred.tsv.gz"
+TRANSCRIPTS = (
+    "data/genome/ensembl.GRCh37.protein_coding.genePred.tsv.gz",
+    "data/genome/mane.GRCh37.lifted.genePred.tsv.gz",
+)
 COLUMNS = ("chrom", "pos", "id", "ref", "alt", "qual", "filter", "info", "format", "child")
 RECORDS = 4_100_000
 PEDIGREE = "F\tmanuel\tfather\tmother\t1\t2\nF\tfather\t0\t0\t1\t1\nF\tmother\t0\t0\t2\t1\n"
@@ -36,7 +39,10 @@ def read_exome(shared: Path) -> tuple[list[str], pl.DataFrame]:
 
 def read_exons(shared: Path) -> pl.DataFrame:
     """Return `chrom`, `start` and `end` of every exon of a coding gene, with a margin."""
-    table = pl.read_csv(shared / TRANSCRIPTS, separator="\t", infer_schema=False)
+    tables = [
+        pl.read_csv(shared / path, separator="\t", infer_schema=False) for path in TRANSCRIPTS
+    ]
+    table = pl.concat(tables, how="diagonal")
     edges = pl.col("exonStarts", "exonEnds").str.strip_chars(",").str.split(",")
     exons = table.select(pl.col("chrom").str.strip_prefix("chr"), edges)
     return exons.explode("exonStarts", "exonEnds").select(
