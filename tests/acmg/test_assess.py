@@ -53,6 +53,11 @@ def test_without_a_patient_their_codes_are_not_assessed(pair, data):
     assert set(detail.filter(pl.col("code").is_in(["PS2", "PP4"]))["status"]) == {"not assessed"}
 
 
+def test_the_built_in_model_stands_in_for_revel_and_only_supports_benign(pair, data):
+    scored = pair[1].drop("score_revel").with_columns(builtin=0.00001)
+    assert assess_alone(scored, data, "GRCh38")["acmg_codes"][1] == "PM2_Supporting, BP4"
+
+
 def test_no_candidates_give_an_empty_frame(pair, data):
     found = assess_candidates(pair[0].clear(), pair[1], FAMILY, data, "GRCh38")
     assert found.is_empty() and found.drop("candidate", "allele_id").schema == ASSESSMENT

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from varsleuth.acmg.facts import Allele, Change, Context, Gene, Subject
+from varsleuth.acmg.prediction import PUBLISHED
 from varsleuth.acmg.rules import conclude, judge
 from varsleuth.acmg.scale import classify, label, points_of, posterior
 from varsleuth.inheritance.schema import Flag
@@ -19,7 +20,7 @@ ALONE = Context((), None, None, 0, False, False, None, None, (), None)
 
 
 def verdicts(allele, gene=DOSAGE, mode=None, context=None):
-    return judge(Subject(allele, gene, "REVEL", mode), context)
+    return judge(Subject(allele, gene, PUBLISHED[0], mode), context)
 
 
 def points(code, *args, **more):

@@ -144,9 +144,9 @@ class _PatientJudge:
 
 
 def _subjects(scored: pl.DataFrame, data: Data, build: Build) -> list[Subject]:
-    predictor = prediction.choose_predictor(scored.columns)
+    predictor = prediction.choose_predictor(scored.columns, data)
     genes = describe_genes(scored["gene_id"].unique(), data, build)
-    rows = scored.with_columns(missense_score=prediction.PREDICTORS[predictor].column)
+    rows = scored.with_columns(missense_score=predictor.column)
     return [
         Subject(Allele.from_row(row), genes[row["gene_id"]], predictor, row.get("inheritance"))
         for row in rows.iter_rows(named=True)

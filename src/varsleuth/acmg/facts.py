@@ -115,12 +115,22 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Predictor:
+    """A column of scores, and the cuts for strong, moderate and supporting evidence each way."""
+
+    name: str
+    column: str
+    harmful: tuple[float, ...]
+    harmless: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Subject:
-    """What a code may look at. `predictor` names the one chosen for missense variants."""
+    """What a code may look at. `predictor` is the one chosen for missense variants."""
 
     allele: Allele
     gene: Gene
-    predictor: str
+    predictor: Predictor
     inheritance: str | None = None
 
     @property

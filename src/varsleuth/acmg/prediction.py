@@ -1,38 +1,21 @@
 """Codes that rest on predictors: PP3, BP4 and BP7."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
-from varsleuth.acmg.facts import CERTAIN, Allele, Subject
-from varsleuth.acmg.scale import VERY_STRONG_ODDS, Strength, Verdict, met, not_assessed, not_met
+from varsleuth.acmg.facts import CERTAIN, Allele, Predictor, Subject
+from varsleuth.acmg.scale import Strength, Verdict, met, not_assessed, not_met
 from varsleuth.acmg.truncation import NULL_VARIANTS
+from varsleuth.pathogenicity.scales import evidence_cuts
+from varsleuth.reference.pack import Data
 
 _LEVELS = (Strength.STRONG, Strength.MODERATE, Strength.SUPPORTING)
-_BUILT_IN_PRIOR = 0.5
+_NEVER = -1.0
 
-
-@dataclass(frozen=True)
-class Predictor:
-    """A column of scores, and the cuts for strong, moderate and supporting evidence each way."""
-
-    column: str
-    harmful: tuple[float, ...]
-    harmless: tuple[float, ...]
-
-
-def _cuts_of_probability(sign: int) -> tuple[float, ...]:
-    """Return where a calibrated probability reaches each level's odds."""
-    prior = _BUILT_IN_PRIOR / (1 - _BUILT_IN_PRIOR)
-    odds = (prior * VERY_STRONG_ODDS ** (sign * level / Strength.VERY_STRONG) for level in _LEVELS)
-    return tuple(each / (1 + each) for each in odds)
-
-
-#: In order of preference. The published calibrations are Pejaver's and Bergquist's.
-PREDICTORS = {
-    "REVEL": Predictor("score_revel", (0.932, 0.773, 0.644), (0.016, 0.183, 0.290)),
-    "AlphaMissense": Predictor("score_alphamissense", (0.990, 0.906, 0.792), (-1, 0.099, 0.169)),
-    "The built-in model": Predictor("builtin", _cuts_of_probability(1), _cuts_of_probability(-1)),
-}
+#: In order of preference, with their published calibrations.
+PUBLISHED = (
+    Predictor("REVEL", "score_revel", (0.932, 0.773, 0.644), (0.016, 0.183, 0.290)),
+    Predictor("AlphaMissense", "score_alphamissense", (0.99, 0.906, 0.792), (_NEVER, 0.099, 0.169)),
+)
 _SPLICING, _NO_SPLICING = 0.2, 0.1
 #: BP7 starts this far into an intron, after the donor and before the acceptor.
 _PAST_DONOR, _BEFORE_ACCEPTOR = 7, -21
@@ -40,9 +23,12 @@ _PAST_DONOR, _BEFORE_ACCEPTOR = 7, -21
 _OTHER_KIND = not_met("No calibrated predictor covers this kind of variant.")
 
 
-def choose_predictor(columns: Collection[str]) -> str:
+def choose_predictor(columns: Collection[str], data: Data) -> Predictor:
     """Return the one predictor for a whole run: the first that is there, whatever it says."""
-    return next(name for name, predictor in PREDICTORS.items() if predictor.column in columns)
+    harmful, harmless = evidence_cuts(data)
+    # A protein model misses gain of function, so its word for benign is only ever supporting.
+    built_in = Predictor("The built-in model", "builtin", harmful, (_NEVER, _NEVER, harmless[-1]))
+    return next((each for each in PUBLISHED if each.column in columns), built_in)
 
 
 def pp3(subject: Subject) -> Verdict:
@@ -95,12 +81,12 @@ def _silent(allele: Allele) -> bool:
 
 
 def _missense(subject: Subject, *, harmful: bool) -> Verdict:
-    score, predictor = subject.allele.missense_score, PREDICTORS[subject.predictor]
+    score, predictor = subject.allele.missense_score, subject.predictor
     if score is None:
-        return not_assessed(f"{subject.predictor} has no score for it.")
+        return not_assessed(f"{predictor.name} has no score for it.")
     if not subject.allele.surely_missense:
         return not_assessed("The consequence is in doubt.")
-    reason = f"{subject.predictor} scores it {score:.3f}."
+    reason = f"{predictor.name} scores it {score:.3f}."
     cuts = predictor.harmful if harmful else predictor.harmless
     score = round(score, 4)  # Scores are stored in single precision, and the cuts are inclusive.
     for strength, cut in zip(_LEVELS, cuts, strict=True):
