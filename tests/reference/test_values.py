@@ -116,6 +116,20 @@ def test_revel_comes_zipped_and_for_both_builds(tmp_path):
     ]
 
 
+def test_dbnsfp_comes_as_a_zip_of_gzipped_chromosomes(tmp_path):
+    header = "#chr\tpos(1-based)\tref\talt\thg19_chr\thg19_pos(1-based)\tSIFT_score\tLRT_pred\n"
+    with zipfile.ZipFile(tmp_path / "dbNSFP4.9a.zip", "w") as archive:
+        archive.writestr("dbNSFP4.9a.readme.txt", "Not a table")
+        for chrom in "12":
+            text = f"{header}{chrom}\t90\tG\tA\tX\t{chrom}0\t.;0.5;0.25\tN\n"
+            archive.writestr(f"dbNSFP4.9a_variant.chr{chrom}.gz", gzip.compress(text.encode()))
+    import_source("dbnsfp", [tmp_path / "dbNSFP4.9a.zip"], tmp_path)
+    for build, allele in (("GRCh38", "2-90-G-A"), ("GRCh37", "X-20-G-A")):
+        found = evidence_of(tmp_path, allele, build=build)
+        assert found.select("score_sift", "call_lrt").row(0) == (0.25, "N")
+    assert varsleuth.open_data(tmp_path).require("dbnsfp", "GRCh37").manifest.version == "4.9a"
+
+
 def test_dann_and_gwava_have_no_header(tmp_path):
     install(tmp_path, "dann", "1\t10\tT\tA\t0.25\n1\t10\tT\tC\t0.5\n", build=None)
     install(tmp_path, "gwava", "chr1\t9\t10\trs1\t0.75\t0.5\t0.125\n", build=None)

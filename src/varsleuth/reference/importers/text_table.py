@@ -23,6 +23,10 @@ MAX_LINE_BYTES = 16 * 2**20
 MAX_COMMENTS = 100_000
 MAX_TITLE_LINES = 20
 _SEPARATORS = "\t,;| "
+_UNREADABLE = cast(
+    tuple[type[Exception], ...],
+    (OSError, EOFError, IsalError, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
+)
 
 
 class TextTable:
@@ -61,14 +65,7 @@ class TextTable:
                     archive = stack.enter_context(zipfile.ZipFile(source))
                     source = cast(BinaryIO, stack.enter_context(archive.open(self._member)))
                 yield stack.enter_context(xopen(source, "rb", threads=0))
-        except (
-            OSError,
-            EOFError,
-            IsalError,
-            zlib.error,
-            lzma.LZMAError,
-            zipfile.BadZipFile,
-        ) as error:
+        except _UNREADABLE as error:
             raise DataError(f"{self.path} could not be read ({error}). Get it again.") from error
 
     def _find_header(
