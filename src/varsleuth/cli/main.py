@@ -14,6 +14,7 @@ _SUMMARIES = {
     "genes": "Rank genes and diseases from the phenotype alone.",
     "score": "Give variants a consequence and a probability of pathogenicity.",
     "reclassify": "Score ClinVar's uncertain and conflicting variants.",
+    "serve": "Run the web app on this machine.",
     "data": "Fetch, import, list and check reference data.",
     "train": "Refit a model.",
     "demo": "Rank a small synthetic patient.",
