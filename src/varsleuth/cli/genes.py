@@ -29,12 +29,13 @@ def command(
     """Rank genes and diseases from the phenotype alone."""
     from varsleuth.api.genes import rank_genes_for
     from varsleuth.files import inert, staged_file
-    from varsleuth.inputs.case import read_case
+    from varsleuth.inputs.case import read_case, terms_or_file
     from varsleuth.phenotype.matches import caveats
     from varsleuth.reference.pack import open_data
 
     data = open_data(pack)
-    patient = read_case(data, hpo=hpo, excluded=excluded, case=case, disease=disease)
+    present, absent = ([terms_or_file(text) for text in texts] for texts in (hpo, excluded))
+    patient = read_case(data, hpo=present, excluded=absent, case=case, disease=disease)
     options.show_notes([*patient.notes, *caveats(data, patient.terms, patient.excluded)])
     genes = rank_genes_for(patient, data, weights)
     if out:

@@ -48,7 +48,11 @@ class Evidence:
 
 
 class Explainer:
-    """Gathers `Evidence`. `link_traits` is links by `LINK_TRAITS`; `genes` groups links by gene."""
+    """Gathers `Evidence`.
+
+    `link_traits` is links by `LINK_TRAITS`, and `genes` groups the links by gene. `undescribed`
+    marks the links of genes for which HPO lists no phenotype at all.
+    """
 
     def __init__(self, data: Data) -> None:
         self._above = data.view(Ontology).above
@@ -68,6 +72,8 @@ class Explainer:
             similarity**2 * np.sqrt(diseases.described.lengths, dtype=np.float32)[self._neighbours]
         )
         self._pull = pull / np.maximum(pull.sum(axis=0), 1)
+        sizes = self.genes.reduce(np.add, diseases.described.lengths[self._linked])
+        self.undescribed = sizes[self.gene_of_link] == 0
         self.link_traits = _link_traits(diseases)
 
     def evidence(self, terms: Indices) -> Evidence:

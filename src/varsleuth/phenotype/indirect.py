@@ -127,7 +127,7 @@ class IndirectEvidence:
         return features
 
     def _spread(self, of_known: Floats) -> Floats:
-        return np.bincount(self.known, of_known, len(self.gene_ids))
+        return np.asarray(np.bincount(self.known, of_known, len(self.gene_ids)), np.float64)
 
     def _placed(self, table: pl.DataFrame) -> pl.DataFrame:
         places = pl.DataFrame({"gene_id": self.gene_ids}).with_row_index("gene")

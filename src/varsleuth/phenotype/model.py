@@ -56,7 +56,8 @@ def score_phenotype(
 def _score_diseases(
     data: Data, evidence: Evidence, absent: Indices, weights: FitWeights
 ) -> pl.DataFrame:
-    traits = data.view(Explainer).link_traits
+    explainer = data.view(Explainer)
+    traits = explainer.link_traits
     parts = gated(evidence.ratios, evidence.term_traits, traits[:, 0], weights)
     fit = emphasis(evidence.term_traits, weights) @ np.log1p(parts.sum(axis=1))
     if len(absent):
@@ -64,6 +65,7 @@ def _score_diseases(
     prior = traits @ weights.prior
     prior -= log_sum_exp(prior)
     fit -= log_sum_exp(fit + prior)
+    fit[explainer.undescribed] = 0
     links = data.view(Diseases).links
     return links.select("gene_id", "disease", fit=fit, prior=prior + math.log(len(prior)))
 

@@ -20,7 +20,7 @@ from varsleuth.training.phenotype.examples import Example
 FEWEST_GENES = 50
 #: The chance of naming the gene of a patient whose disease is not yet described. Counting it
 #: keeps those patients from dragging the weights towards explaining everything.
-_BLIND_GUESS = 1e-4
+BLIND_GUESS = 1e-4
 #: Weights are drawn towards where they start as if by this many cases.
 _RIDGE = 5.0
 _STEPS = 40
@@ -90,7 +90,7 @@ class Batch:
 
         chances = np.exp(scores - log_sum_exp(scores))
         right = (chances * self._causal).sum(axis=1, keepdims=True)
-        by_score = chances * (right - self._causal) / (right + _BLIND_GUESS)
+        by_score = chances * (right - self._causal) / (right + BLIND_GUESS)
         by_term = by_score[self._case]
         by_part = by_term * counts / mixture
         gradient = FitWeights(
@@ -99,7 +99,7 @@ class Batch:
             emphasis=self._terms.T @ np.einsum("tl,tl->t", fits, by_term),
             prior=np.tensordot(by_score, self._links),
         )
-        return -float(np.log(right + _BLIND_GUESS).sum(dtype=np.float64)), flatten(gradient)
+        return -float(np.log(right + BLIND_GUESS).sum(dtype=np.float64)), flatten(gradient)
 
 
 def _fit_known(examples: Sequence[Example]) -> FitWeights:
@@ -110,7 +110,7 @@ def _fit_known(examples: Sequence[Example]) -> FitWeights:
         losses, gradients = zip(*(b.loss(unflatten(values)) for b in batches), strict=True)
         moved = values - start
         loss = sum(losses) + _RIDGE / 2 * moved @ moved
-        return loss / len(examples), (sum(gradients) + _RIDGE * moved) / len(examples)
+        return float(loss) / len(examples), (sum(gradients) + _RIDGE * moved) / len(examples)
 
     options = {"maxiter": _STEPS, "maxcor": _STEPS}
     return unflatten(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x)
