@@ -22,8 +22,15 @@ from varsleuth.cli import options
     show_envvar=True,
     help="What every request must carry. Default: a new random one.",
 )
+@click.option(
+    "--runs",
+    type=options.FOLDER,
+    multiple=True,
+    metavar="DIR",
+    help="A folder from `varsleuth train`, to show on the Models page.",
+)
 @options.data
-def command(port: int, token: str | None, pack: Path | None) -> None:
+def command(port: int, token: str | None, runs: tuple[Path, ...], pack: Path | None) -> None:
     """Run the web app, for this machine and for you alone."""
     from varsleuth.reference.pack import open_data
     from varsleuth.web.server import serve
@@ -33,4 +40,4 @@ def command(port: int, token: str | None, pack: Path | None) -> None:
         click.echo("Keep the address to yourself. Ctrl+C stops the app and deletes its cases.")
 
     with suppress(KeyboardInterrupt):
-        serve(open_data(pack), port, token, announce)
+        serve(open_data(pack), port, token, runs, announce)

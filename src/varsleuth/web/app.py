@@ -1,6 +1,6 @@
 """The application: its routes, its guard, and how errors are told."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -10,16 +10,20 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from varsleuth import __version__
-from varsleuth.errors import DataError, VarSleuthError
+from varsleuth.errors import VarSleuthError
 from varsleuth.outputs.report.pages import STATIC
 from varsleuth.reference.pack import Data
-from varsleuth.web import patient, terms
+from varsleuth.web import clinvar, models, patient, terms, variant
 from varsleuth.web.cases import Cases
 from varsleuth.web.guard import Guard
+from varsleuth.web.shared import status_of
 
 
-def create_app(data: Data, token: str) -> FastAPI:
-    """Return the app, which answers only requests that carry `token`."""
+def create_app(data: Data, token: str, runs: Sequence[Path] = ()) -> FastAPI:
+    """Return the app, which answers only requests that carry `token`.
+
+    `runs` are folders that `varsleuth train` wrote, for the Models page.
+    """
     app = FastAPI(
         title="VarSleuth",
         version=__version__,
@@ -31,8 +35,8 @@ def create_app(data: Data, token: str) -> FastAPI:
         dependencies=[Security(HTTPBearer(auto_error=False))],
         exception_handlers={VarSleuthError: _tell},
     )
-    app.state.data, app.state.token = data, token
-    for module in (patient, terms):
+    app.state.data, app.state.token, app.state.runs = data, token, models.read_runs(runs)
+    for module in (patient, terms, variant, clinvar, models):
         app.include_router(module.router)
     app.mount("/static/report", StaticFiles(directory=STATIC))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -50,4 +54,4 @@ async def _holding_cases(app: FastAPI) -> AsyncIterator[None]:
 
 
 async def _tell(request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": str(error)}, 409 if isinstance(error, DataError) else 400)
+    return JSONResponse({"detail": str(error)}, status_of(error))

@@ -1,10 +1,6 @@
 """The Patient page: uploading, ranking and downloading."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Depends, File, Form, HTTPException, Request, UploadFile
@@ -15,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from varsleuth.api import demo
 from varsleuth.api.choices import read_choices
 from varsleuth.api.explain import explain
+from varsleuth.api.rank import write_result
 from varsleuth.genome import parse_build
 from varsleuth.inputs.case import read_case
 from varsleuth.inputs.words import parse_sex
@@ -23,7 +20,7 @@ from varsleuth.outputs.result import Result
 from varsleuth.outputs.words import verdict
 from varsleuth.web.cases import Cases, OpenCase, State, Stated, Upload
 from varsleuth.web.guard import MAX_UPLOAD_BYTES, UPLOAD_PATH
-from varsleuth.web.shared import DataOf, Text, download, page
+from varsleuth.web.shared import DataOf, ScratchOf, Text, download, page
 from varsleuth.web.terms import Term, labelled
 
 router = APIRouter(tags=["Patient"])
@@ -177,25 +174,17 @@ def explain_case(result: ResultOf, q: Text, data: DataOf) -> Explanation:
 
 
 @router.get("/api/cases/{case_id}/files/{name}", response_class=Response)
-def download_file(result: ResultOf, name: FileName, cases: CasesOf) -> Response:
+def download_file(result: ResultOf, name: FileName, data: DataOf, scratch: ScratchOf) -> Response:
     """Download one of the files that `varsleuth rank` writes."""
-    with _scratch(cases) as folder:
-        result.write(folder)
-        return download(folder / name)
+    write_result(result, scratch, data)
+    return download(scratch / name)
 
 
 @router.get("/api/demo.vcf", response_class=Response)
-def demo_vcf(cases: CasesOf, data: DataOf) -> Response:
+def demo_vcf(data: DataOf, scratch: ScratchOf) -> Response:
     """Download the synthetic patient of `varsleuth demo`."""
-    with _scratch(cases) as folder:
-        demo.write_demo_vcf(folder / "demo.vcf", data)
-        return download(folder / "demo.vcf")
-
-
-@contextmanager
-def _scratch(cases: Cases) -> Iterator[Path]:
-    with TemporaryDirectory(dir=cases.folder) as folder:
-        yield Path(folder)
+    demo.write_demo_vcf(scratch / "demo.vcf", data)
+    return download(scratch / "demo.vcf")
 
 
 def _upload(file: UploadFile) -> Upload:

@@ -4,7 +4,8 @@ import re
 import secrets
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from urllib.parse import urlencode
 
 import uvicorn
@@ -17,13 +18,15 @@ _LOOPBACK = "127.0.0.1"
 _SHUTDOWN_SECONDS = 2
 
 
-def serve(data: Data, port: int, token: str | None, announce: Callable[[str], None]) -> None:
+def serve(
+    data: Data, port: int, token: str | None, runs: Sequence[Path], announce: Callable[[str], None]
+) -> None:
     """Serve until interrupted. `announce` is given the address, once requests will be answered."""
     token = secrets.token_urlsafe(24) if token is None else token
     if not re.fullmatch(r"[!-~]+", token):
         raise InputError("The token must be ASCII with no spaces. Leave it out to have one made.")
     config = uvicorn.Config(
-        create_app(data, token),
+        create_app(data, token, runs),
         ws="none",
         access_log=False,  # An address holds the token, and may hold a patient's variant.
         log_level="warning",

@@ -1,7 +1,9 @@
 """What the routes of every page use."""
 
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, cast
 from urllib.parse import urlencode
 
@@ -9,6 +11,7 @@ from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse, Response
 from jinja2 import Environment
 
+from varsleuth.errors import DataError
 from varsleuth.outputs.report.links import clinvar_link
 from varsleuth.outputs.report.pages import template_engine
 from varsleuth.reference.pack import Data
@@ -25,8 +28,20 @@ async def _data(request: Request) -> Data:
     return cast(Data, request.app.state.data)
 
 
+def _scratch(request: Request) -> Iterator[Path]:
+    with TemporaryDirectory(dir=request.app.state.cases.folder) as folder:
+        yield Path(folder)
+
+
+#: A private folder that lasts as long as the request.
+ScratchOf = Annotated[Path, Depends(_scratch)]
 DataOf = Annotated[Data, Depends(_data)]
 Text = Annotated[str, Query(max_length=2000)]
+
+
+def status_of(error: Exception | None) -> int:
+    """Return the status of an answer, which tells data that is lacking from a bad request."""
+    return 200 if error is None else 409 if isinstance(error, DataError) else 400
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:

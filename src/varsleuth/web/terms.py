@@ -11,7 +11,7 @@ from varsleuth.reference.ontology import Ontology, name_key
 from varsleuth.reference.pack import Data
 from varsleuth.web.shared import DataOf, Text
 
-_SHOWN = 10
+_SHOWN = 8
 _ID = re.compile(r"HP[:_ ]?(\d{1,7})", re.IGNORECASE)
 
 router = APIRouter(tags=["Patient"])
@@ -48,19 +48,25 @@ def _by_words(text: str, data: Data) -> list[Term]:
     key, name = pl.select(name_key(pl.lit(text))).item(), pl.col("name")
     if not key:
         return []
-    starts = [pl.col("spaced").str.contains(f" {word}", literal=True) for word in key.split()]
     found = (
         data.view(_names)
-        .filter(*starts)
+        .filter(_has_words("spaced", key))
         .sort(name != key, ~name.str.starts_with(key), "information", ~pl.col("is_label"), "name")
         .unique("id", keep="first", maintain_order=True)
         .head(_SHOWN)
-        .select("id", "label", synonym=pl.when(~pl.col("is_label")).then(name))
+        .select("id", "label", synonym=pl.when(~_has_words("spaced_label", key)).then(name))
     )
     return [Term(**row) for row in found.to_dicts()]
+
+
+def _has_words(column: str, key: str) -> pl.Expr:
+    starts = (pl.col(column).str.contains(f" {word}", literal=True) for word in set(key.split()))
+    return pl.all_horizontal(starts)
 
 
 def _names(data: Data) -> pl.DataFrame:
     terms = data.view(Ontology).terms.with_columns(information=data.view(disease_information))
     names = data.require("hpo").table("names").join(terms.filter("phenotype"), on="id")
-    return names.with_columns(spaced=" " + pl.col("name"))
+    return names.with_columns(
+        spaced=" " + pl.col("name"), spaced_label=" " + name_key(pl.col("label"))
+    )

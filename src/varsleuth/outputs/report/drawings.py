@@ -91,7 +91,6 @@ def protein(data: Data, gene_id: int, alleles: Sequence[Mapping[str, Any]]) -> P
         {
             "name": allele["hgvs_p"] or allele["hgvs_c"] or plain(allele["consequence"]),
             "left": 100 * min(residue - 0.5, length) / length,
-            "within": [p["name"] for p in parts if p["start"] <= residue <= p["end"]],
         }
         for allele in alleles
         if (residue := allele["residue"])

@@ -56,7 +56,7 @@ def _contents(result: Result, data: Data) -> dict[str, Any]:
         gene["alleles"] = [allele for allele in alleles if allele["rank"] == gene["candidate"]]
     return {
         "summary": summary,
-        "verdict": verdict(result),
+        **_verdict(result, genes),
         "files": [PurePath(path).name for path in summary["inputs"].get("vcf", ())],
         "terms": _labels(data, summary["case"]["terms"]),
         "excluded": _labels(data, summary["case"]["excluded"]),
@@ -67,6 +67,16 @@ def _contents(result: Result, data: Data) -> dict[str, Any]:
         "pedigree": drawings.pedigree(summary["family"]),
         "reasons": REASONS,
     }
+
+
+def _verdict(result: Result, genes: list[_Row]) -> dict[str, Any]:
+    """Give the verdict, and the best ranks that are passed over, without naming their genes."""
+    ranks = {gene["rank"] for gene in genes}
+    unnamed = [rank for rank in result.genes["rank"].head(DESCRIBED_GENES) if rank not in ranks]
+    answer = (result.summary["verdict"] or {}).get("gene")
+    found = any(gene["gene"] == answer for gene in genes)
+    text = "Nothing that fits the phenotype is convincing." if answer and not found else None
+    return {"verdict": text or verdict(result), "found": found, "unnamed": unnamed}
 
 
 def _labels(data: Data, terms: list[str]) -> dict[str, str]:
