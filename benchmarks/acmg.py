@@ -129,6 +129,11 @@ def report(table: pl.DataFrame) -> None:
         unassessed = own["status"].fill_null("not assessed") == "not assessed"
         shares = theirs.filter(ours), ours.filter(theirs), unassessed.filter(theirs)
         print(f"| {code} | {theirs.sum()} | {ours.sum()} |", " | ".join(map(percent, shares)), "|")
+    understood = table.drop_nulls("acmg_codes").filter(pl.col("codes").list.contains("PVS1"))
+    print(
+        "\nPVS1 recall among those understood:",
+        percent(understood["acmg_codes"].str.contains("PVS1")),
+    )
     theirs, ours = (
         table[column].replace_strict(_GROUPS, default="uncertain")
         for column in ("truth", "acmg_class")
