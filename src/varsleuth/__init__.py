@@ -17,11 +17,16 @@ __all__ = ["DataError", "InputError", "VarSleuthError", "open_data"]
 _HOMES = {
     "open_data": "reference.pack",
     "rank": "api.rank",
+    "write_result": "api.rank",
+    "read_result": "outputs.result",
     "explain": "api.explain",
     "rank_genes": "api.genes",
     "score": "api.score",
     "score_calls": "pathogenicity.amazonforest",
     "reclassify": "api.reclassify",
+    "rank_cohort": "api.cohort",
+    "reanalyse": "api.reanalysis",
+    "export": "api.export",
 }
 
 

@@ -14,6 +14,8 @@ _SUMMARIES = {
     "genes": "Rank genes and diseases from the phenotype alone.",
     "score": "Give variants a consequence and a probability of pathogenicity.",
     "reclassify": "Score ClinVar's uncertain and conflicting variants.",
+    "cohort": "Rank many cases, on this machine or a cluster.",
+    "reanalyse": "List what is new or has risen since an earlier run.",
     "serve": "Run the web app on this machine.",
     "data": "Fetch, import, list and check reference data.",
     "train": "Refit a model.",

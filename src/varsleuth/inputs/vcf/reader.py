@@ -53,19 +53,21 @@ class Vcf:
         `screen` says which records to parse. Symbolic alleles and breakends always are.
         """
         if not samples:
-            return calls_of(self.path, join_batches(list(self._batches((), screen))), None)
+            return calls_of(self.path, join_batches(list(self.parsed_batches((), screen))), None)
         return self.read_joint([samples], screen).calls(0)
 
     def read_joint(self, groups: Groups, screen: Screen | None = None) -> "JointCalls":
         """Read the file once for many groups of samples, such as the families of a cohort."""
-        return JointCalls(self.path, groups, join_batches(list(self._batches(groups, screen))))
+        return JointCalls(
+            self.path, groups, join_batches(list(self.parsed_batches(groups, screen)))
+        )
 
     def batches(self, samples: Sequence[str] = (), screen: Screen | None = None) -> Iterator[Calls]:
         """Yield what `read` returns a part at a time, with no check that needs the whole file.
 
         So duplicate records stay apart, and missing genotypes are no error.
         """
-        for batch in self._batches([samples] if samples else (), screen):
+        for batch in self.parsed_batches([samples] if samples else (), screen):
             yield calls_of(self.path, batch, batch.genotypes if samples else None)
 
     def reference_calls(self, samples: Sequence[str], sites: pl.DataFrame) -> pl.DataFrame:
@@ -85,7 +87,8 @@ class Vcf:
         with self._scans(None, reference_rows=True) as scans:
             yield from map(read_lines, batched(scans))
 
-    def _batches(self, groups: Groups, screen: Screen | None) -> Iterator[Batch]:
+    def parsed_batches(self, groups: Groups, screen: Screen | None) -> Iterator[Batch]:
+        """Yield the parts that `read_joint` joins, for a caller that keeps them on disk."""
         check_samples(self.path, self.header, [sample for group in groups for sample in group])
         next_id = 0
         with self._scans(screen) as scans:
