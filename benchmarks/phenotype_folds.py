@@ -7,7 +7,7 @@ from cases import load_cada, load_cases
 from varsleuth.phenotype.weights import Weights
 from varsleuth.reference.pack import Data
 from varsleuth.training.folds import FOLDS
-from varsleuth.training.phenotype.examples import Example, Solved, capped, make_examples
+from varsleuth.training.phenotype.examples import Example, Solved, make_examples
 from varsleuth.training.phenotype.fit import fold_weights
 
 
@@ -15,8 +15,8 @@ def training_examples(shared: Path, data: Data) -> list[Example]:
     """Return the clean published cases, and CADA's without its test split."""
     clean = [case for case in load_cases(shared, data, everything=True) if case.standing == "clean"]
     cohorts = clean, load_cada(shared, data, "train", "validate")
-    solved = [capped(Solved(case.gene_id, case.terms) for case in cases) for cases in cohorts]
-    return make_examples(data, [case for cases in solved for case in cases])
+    solved = [[Solved(case.gene_id, case.terms) for case in cases] for cases in cohorts]
+    return [example for cases in solved for example in make_examples(data, cases)]
 
 
 def out_of_fold(shared: Path, data: Data, cache: Path) -> list[Weights]:

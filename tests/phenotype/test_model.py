@@ -57,7 +57,7 @@ def test_lacking_a_typical_feature_lowers_the_disease(toy):
             *(fit_of(toy, d, ["HP:0000401"], excluded) for d in ("OMIM:2", "ORPHA:3"))
         )
 
-    assert gap("HP:0000301") == pytest.approx(gap() - 1, abs=1e-4)
+    assert gap("HP:0000301") == pytest.approx(gap() - 0.5, abs=1e-4)
     assert gap("HP:0000300") == pytest.approx(gap("HP:0000301"))
     assert gap("HP:0000203") == pytest.approx(gap(), abs=1e-4)
 

@@ -18,7 +18,7 @@ def command(cases: tuple[Path, ...], out: Path, pack: Path | None) -> None:
     line, or a table with the columns gene and hpo.
     """
     from varsleuth.reference.pack import open_data
-    from varsleuth.training.phenotype.examples import capped, make_examples
+    from varsleuth.training.phenotype.examples import make_examples
     from varsleuth.training.phenotype.fit import fit_weights
     from varsleuth.training.phenotype.solved import read_solved
 
@@ -26,7 +26,7 @@ def command(cases: tuple[Path, ...], out: Path, pack: Path | None) -> None:
     examples = []
     for path in cases:
         solved, count = read_solved(path, data)
-        made = make_examples(data, capped(solved))
+        made = make_examples(data, solved)
         click.echo(f"{path}: {count:,} cases, {len(solved):,} usable, {len(made):,} used")
         examples += made
     fit_weights(examples).write(out)

@@ -21,6 +21,7 @@ WEIGHTS = Path(__file__).parents[1] / "weights"
 EXPLANATIONS = ("own terms", "broader terms", "similar diseases", "their neighbours", "same gene")
 TERM_TRAITS = ("any", "rarity", "redundancy", "number of terms")
 LINK_TRAITS = ("terms", "genes", "gene's diseases", "gene's known alleles")
+SIZE = LINK_TRAITS.index("terms")
 
 #: Unlisted features that every disease is taken to have, and cases that every term is.
 _UNLISTED_LOAD, _UNSEEN_SHARE = 2.0, 0.1
@@ -128,9 +129,9 @@ def _link_traits(diseases: Diseases) -> Floats:
         known = pl.DataFrame({name: stored[name] for name in ("gene_id", "known_alleles")})
     terms = pl.lit(diseases.described.lengths[diseases.links["disease_index"]])
     traits = diseases.links.join(known, on="gene_id", how="left", maintain_order="left").select(
-        a=terms.log1p() - _SIZE_CENTRE,
-        b=pl.len().over("disease_index").log(),
-        c=pl.len().over("gene_id").log(),
-        d=pl.col("known_alleles").fill_null(0),
+        terms=terms.log1p() - _SIZE_CENTRE,
+        genes=pl.len().over("disease_index").log(),
+        diseases=pl.len().over("gene_id").log(),
+        known_alleles=pl.col("known_alleles").fill_null(0),
     )
     return traits.cast(pl.Float32).to_numpy()

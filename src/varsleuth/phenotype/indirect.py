@@ -22,8 +22,8 @@ _GROUP_DECAY = 1.5
 _TEMPER, _FLOOR = 0.6, 0.1
 #: STRING's score at which an edge would have no weight.
 _WORTHLESS_EDGE = 600
-#: A mouse term's weight rises with this power of its rarity.
-_MOUSE_SHARPNESS = 0.7
+#: A mouse term's weight rises with this power of its rarity, counting a few unseen genes.
+_MOUSE_SHARPNESS, _MOUSE_UNSEEN = 0.7, 3
 #: A gene's mouse matches are discounted by how many more terms than this it has.
 _MOUSE_TERMS, _MOUSE_EXTRA_TERMS = 50, 20
 
@@ -68,7 +68,7 @@ class Mice:
         self._mapped = Ragged.from_pairs(pairs["human"], pairs["animal"], len(self._human))
         self.gene_ids = self._models.gene_ids
         carriers = self._models.carriers.lengths
-        self._rarity = (carriers > 0) * len(self.gene_ids) / (carriers + 3)
+        self._rarity = (carriers > 0) * len(self.gene_ids) / (carriers + _MOUSE_UNSEEN)
         self._discount = np.sqrt(_MOUSE_TERMS / (self._models.term_counts + _MOUSE_EXTRA_TERMS))
 
     def log_ratios(self, terms: Indices) -> Floats:

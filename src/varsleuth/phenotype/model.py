@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from varsleuth.phenotype.evidence import Evidence, Explainer
+from varsleuth.phenotype.evidence import SIZE, Evidence, Explainer
 from varsleuth.phenotype.fit import emphasis, gated, log_sum_exp
 from varsleuth.phenotype.indirect import IndirectEvidence, sources_key
 from varsleuth.phenotype.terms import absent_terms, present_terms
@@ -18,7 +18,7 @@ from varsleuth.reference.pack import Data
 from varsleuth.reference.sparse import Floats, Indices
 
 #: What the absence of an obligate feature costs. It falls with this power of the frequency.
-_EXCLUSION_COST, _EXCLUSION_POWER = 1.0, 5
+_EXCLUSION_COST, _EXCLUSION_POWER = 0.5, 5
 #: The share of patients whose disease is not yet described, and how far indirect evidence counts
 #: for one that is.
 _UNDESCRIBED, _INDIRECT_IF_KNOWN = 0.2, 0.1
@@ -58,7 +58,7 @@ def _score_diseases(
 ) -> pl.DataFrame:
     explainer = data.view(Explainer)
     traits = explainer.link_traits
-    parts = gated(evidence.ratios, evidence.term_traits, traits[:, 0], weights)
+    parts = gated(evidence.ratios, evidence.term_traits, traits[:, SIZE], weights)
     fit = emphasis(evidence.term_traits, weights) @ np.log1p(parts.sum(axis=1))
     if len(absent):
         fit -= _contradictions(data, absent)

@@ -10,6 +10,7 @@ from varsleuth.errors import DataError
 from varsleuth.genome import Build
 from varsleuth.reference.importers.obo import OBO_HEADER, Obo, read_obo
 from varsleuth.reference.importers.tabular import Table, fields, recognise
+from varsleuth.reference.importers.text_table import file_date
 from varsleuth.reference.pack import Manifest, SourceWriter, write_source
 from varsleuth.reference.sparse import Ragged, closure
 
@@ -88,7 +89,8 @@ def import_zebrafish(paths: Sequence[Path], pack: Path, build: Build | None = No
     key = parts.select(pl.concat_str(pl.all().fill_null("0"), separator="-")).to_series()
     rows = fields(phenotypes, marker=2, model=18).with_columns(key=key).join(keys, on="key")
     orthologs = fields(orthology, marker=0, gene_id=6)
-    with write_source(pack, Manifest("zebrafish", "animal", "", "CC BY 4.0; ZFIN")) as writer:
+    manifest = Manifest("zebrafish", "animal", file_date(paths[0]), "CC BY 4.0; ZFIN")
+    with write_source(pack, manifest) as writer:
         _write_models(writer, _fish_ontology(keys), rows, orthologs)
 
 

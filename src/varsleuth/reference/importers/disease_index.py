@@ -10,6 +10,8 @@ from varsleuth.reference.sparse import Floats, Indices, Ragged
 
 _UNSTATED_FREQUENCY = 0.5
 _NEIGHBOURS = 12
+#: How quickly more features under one term stop adding to its weight in the cosine.
+_SATURATION = 1.5
 #: Terms of more diseases than this are multiplied as a dense matrix, and the others pair by pair.
 _DENSE_FROM = 300
 _BLOCK = 256
@@ -53,7 +55,7 @@ def _present(annotations: pl.DataFrame, obo: Obo) -> pl.DataFrame:
 def _neighbours(carriers: Ragged, loads: Floats, count: int) -> tuple[Indices, Floats]:
     """Return each disease's nearest others, by the cosine of its informative, frequent terms."""
     terms, diseases = carriers.rows, carriers.values
-    values = np.sqrt(-np.expm1(-1.5 * loads)) * np.log(count / carriers.lengths[terms])
+    values = np.sqrt(-np.expm1(-_SATURATION * loads)) * np.log(count / carriers.lengths[terms])
     values /= np.sqrt(np.bincount(diseases, values**2, count) + 1e-9)[diseases]
 
     common = carriers.lengths > _DENSE_FROM

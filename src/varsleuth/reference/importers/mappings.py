@@ -8,6 +8,7 @@ import polars as pl
 from varsleuth.errors import DataError
 from varsleuth.genome import Build
 from varsleuth.reference.importers.tabular import Table, fields, recognise
+from varsleuth.reference.importers.text_table import file_date
 from varsleuth.reference.pack import Manifest, write_source
 
 LICENCE = "CC BY 4.0 (MGI) and CC0 (uPheno, IMPC, Pistoia Alliance)"
@@ -44,7 +45,8 @@ def import_mappings(paths: Sequence[Path], pack: Path, build: Build | None = Non
     )
     if pairs.is_empty():
         raise DataError("These files map no HP term to an MP or ZP term.")
-    with write_source(pack, Manifest("mappings", "mappings", "", LICENCE)) as writer:
+    manifest = Manifest("mappings", "mappings", file_date(paths[0]), LICENCE)
+    with write_source(pack, manifest) as writer:
         writer.table("pairs", pairs)
 
 

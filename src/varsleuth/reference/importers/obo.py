@@ -40,7 +40,7 @@ class Obo:
 def read_obo(file: Table, prefix: str) -> Obo:
     """Read the terms whose ids start with `prefix`, such as "HP"."""
     lines = file.lines()
-    tags = read_tags(lines).filter(pl.col("id").str.starts_with(f"{prefix}:"))
+    tags = _read_tags(lines).filter(pl.col("id").str.starts_with(f"{prefix}:"))
     obsolete = _values(tags, "is_obsolete").filter(value="true")
     current = tags.join(obsolete, on="id", how="anti")
     terms = _values(current, "name").unique("id").sort("id").rename({"value": "label"})
@@ -59,7 +59,7 @@ def read_obo(file: Table, prefix: str) -> Obo:
     return Obo(version, terms, above, _names(current), replacements)
 
 
-def read_tags(lines: pl.Series) -> pl.DataFrame:
+def _read_tags(lines: pl.Series) -> pl.DataFrame:
     """Split an OBO file's stanzas into rows of `id`, `tag` and `value`."""
     line = pl.col("line")
     return (

@@ -9,6 +9,7 @@ from varsleuth.errors import DataError
 from varsleuth.genome import Build
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.importers.tabular import Table, fields, line_batches, recognise
+from varsleuth.reference.importers.text_table import file_date
 from varsleuth.reference.pack import EMBEDDED, Data, Manifest, write_source
 
 HIGH_CONFIDENCE = 700
@@ -41,7 +42,7 @@ def import_string(paths: Sequence[Path], pack: Path, build: Build | None = None)
     )
     if edges.is_empty():
         raise DataError("These files join no two human genes. Give STRING's files for taxon 9606.")
-    manifest = Manifest("string", "network", "", "CC BY 4.0; STRING Consortium")
+    manifest = Manifest("string", "network", file_date(paths[0]), "CC BY 4.0; STRING Consortium")
     with write_source(pack, manifest) as writer:
         writer.table("edges", edges)
         writer.table("walks", _walks(edges))

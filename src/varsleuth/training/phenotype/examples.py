@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +45,7 @@ class Example:
 
 
 def capped(cases: Iterable[Solved]) -> list[Solved]:
-    """Keep a few distinct cases of each gene, whatever their order."""
+    """Draw a cohort's cases: a few distinct ones of each gene, whatever their order."""
     distinct = {Solved(case.gene_id, tuple(sorted(case.terms))) for case in cases if case.terms}
     seen: Counter[int] = Counter()
     kept = []
@@ -56,10 +56,11 @@ def capped(cases: Iterable[Solved]) -> list[Solved]:
     return kept
 
 
-def make_examples(data: Data, cases: Sequence[Solved]) -> list[Example]:
-    """Return an example for each case whose gene has a known disease."""
+def make_examples(data: Data, cohort: Iterable[Solved]) -> list[Example]:
+    """Return examples drawn from the cases whose gene has a known disease."""
     known = {gene_id: gene for gene, gene_id in enumerate(data.view(Explainer).gene_ids)}
-    return [_example(data, case, known[case.gene_id]) for case in cases if case.gene_id in known]
+    cases = capped(case for case in cohort if case.gene_id in known)
+    return [_example(data, case, known[case.gene_id]) for case in cases]
 
 
 def _digest(case: Solved) -> int:

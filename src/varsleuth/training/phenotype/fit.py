@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from varsleuth.errors import InputError
-from varsleuth.phenotype.evidence import EXPLANATIONS, LINK_TRAITS, TERM_TRAITS
+from varsleuth.phenotype.evidence import EXPLANATIONS, LINK_TRAITS, SIZE, TERM_TRAITS
 from varsleuth.phenotype.fit import emphasis, gated, log_sum_exp
 from varsleuth.phenotype.indirect import OPTIONAL_KINDS, sources_key
 from varsleuth.phenotype.weights import AXES, FitWeights, Weights, shipped_weights
@@ -75,7 +75,7 @@ class Batch:
         counts = [len(example.evidence.ratios) for example in examples]
         self._case = np.repeat(np.arange(len(examples)), counts)
         self._links = np.stack([example.link_traits for example in examples])
-        self._sizes = self._links[self._case, :, 0]
+        self._sizes = self._links[self._case, :, SIZE]
         self._causal = np.stack([example.causal for example in examples])
         self._offsets = np.stack([example.offsets for example in examples], dtype=np.float32)
 
