@@ -80,5 +80,13 @@ def variant_page(
     except VarSleuthError as problem:
         error = problem
     predictors = {p.column: _CALLS[p.name] for p in PREDICTORS}
-    shown = {"q": q, "build": build, "rows": rows, "calls": calls, "forest": forest, "error": error}
+    shown: dict[str, Any] = {
+        "q": q,
+        "build": build,
+        "rows": rows,
+        "calls": calls,
+        "forest": forest,
+        "error": error,
+    }
+    shown["has_clinvar"] = data.find("clinvar", build) is not None
     return page(request, "variant.html", status_of(error), predictors=predictors, **shown)

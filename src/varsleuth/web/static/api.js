@@ -50,4 +50,8 @@ function showError(error) {
   if (error) byId("error").scrollIntoView({ block: "nearest" });
 }
 
-addEventListener("unhandledrejection", (event) => showError(event.reason));
+// Whatever an event's handler throws is shown to the user.
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  showError(event.reason);
+});
