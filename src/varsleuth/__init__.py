@@ -23,6 +23,7 @@ _HOMES = {
     "rank_genes": "api.genes",
     "score": "api.score",
     "score_calls": "pathogenicity.amazonforest",
+    "pvp": "api.pvp",
     "reclassify": "api.reclassify",
     "rank_cohort": "api.cohort",
     "reanalyse": "api.reanalysis",

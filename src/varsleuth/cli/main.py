@@ -17,6 +17,7 @@ _SUMMARIES = {
     "cohort": "Rank many cases, on this machine or a cluster.",
     "reanalyse": "List what is new or has risen since an earlier run.",
     "serve": "Run the web app on this machine.",
+    "pvp": "Score every variant as DeepPVP does, with its flags and its files.",
     "data": "Fetch, import, list and check reference data.",
     "train": "Refit a model.",
     "demo": "Rank a small synthetic patient.",

@@ -10,6 +10,7 @@ _SUMMARIES = {
     "ranker": "Refit the default ranking model on solved cases.",
     "phenotype": "Refit the phenotype model on solved cases.",
     "pathogenicity": "Refit the allele predictors.",
+    "deeppvp": "Refit DeepPVP's network and forest.",
     "amazonforest": "Rerun the AmazonForest study.",
 }
 

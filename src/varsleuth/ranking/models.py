@@ -5,7 +5,12 @@ from importlib import import_module
 from varsleuth.errors import InputError
 from varsleuth.ranking.patient import Model
 
-_HOMES = {"default": "default.model:score", "exomiser-recipe": "recipe:score"}
+_HOMES = {
+    "default": "default.model:score",
+    "exomiser-recipe": "recipe:score",
+    "deeppvp": "deeppvp.model:network",
+    "deeppvp-rf": "deeppvp.model:forest",
+}
 
 
 def model_named(name: str) -> Model:

@@ -1,0 +1,1 @@
+"""Training DeepPVP's network and forest from ClinVar."""
