@@ -1,7 +1,7 @@
 """A made-up gene on a made-up chromosome, small enough to reason about base by base."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -50,7 +50,7 @@ class Toy:
         return pos - 1, self.sequence[pos - 2] + ref, self.sequence[pos - 2] + inserted
 
 
-def make_toy(folder, strand, extra=lambda model: []):
+def make_toy(folder, strand, extra=lambda model: [], **changes):
     """Write a pack whose only gene has the transcripts `model` and `extra(model)`."""
     rng = random.Random(7)
 
@@ -72,7 +72,7 @@ def make_toy(folder, strand, extra=lambda model: []):
     model = Model(
         "NM_1.1", None, GENE, 1, strand, oriented(spans, strand), UTR, 240, True, True, True
     )
-    model.blocks = [Block(0, 1, 79)]
+    model = replace(model, **({"blocks": [Block(0, 1, 79)]} | changes))
     with write_source(folder, Manifest(KIND, KIND, "1", "CC0", BUILD)) as source:
         write_models(source, [model, *extra(model)])
     with write_source(folder, Manifest("proteins", "proteins", "1", "CC0")) as source:

@@ -11,6 +11,12 @@ from varsleuth.proteins import sequence_hash
 from varsleuth.reference.importers.constraint import COLUMNS
 from varsleuth.reference.pack import Manifest, write_source
 
+_CONSTRAINT = {ours: theirs for ours, (theirs, _) in COLUMNS.items()} | {
+    "lof_expected": "exp_lof",
+    "missense_observed": "obs_mis",
+    "lof_observed": "obs_lof",
+}
+
 
 def build(pack: Path, cache: Path) -> None:
     """Write the source into `pack`."""
@@ -99,7 +105,7 @@ def _constraint(cache: Path) -> pl.DataFrame:
             pl.col("gene_id").cast(pl.UInt32),
             *(
                 pl.col(theirs).cast(pl.Float64).round(3).cast(pl.Float32).alias(ours)
-                for ours, (theirs, _) in COLUMNS.items()
+                for ours, theirs in _CONSTRAINT.items()
             ),
         )
         .sort("lof_expected", "missense_observed", descending=True, nulls_last=True)

@@ -54,7 +54,7 @@ class Projection:
             if move is None or move[:2] != moves[0][:2]:
                 return None
             exons.append((start + strand * move.shift, end + strand * move.shift))
-        if any(left[1] >= right[0] for left, right in pairwise(exons)):
+        if not _is_sound(exons, strand):
             return None
         return replace(model, strand=strand, exons=exons, blocks=list(model.blocks))
 
@@ -88,9 +88,45 @@ def fit_exons(model: Model, natives: list[Model]) -> Model | None:
         near = [s for s in found if abs(s - usual) <= _DRIFT or votes[s] > 2]
         usual = max(near, key=lambda s: (found.count(s), votes[s]), default=usual)
         exons.append((start + usual, end + usual))
-    if any(left[1] >= right[0] for left, right in pairwise(exons)):
+    if not _is_sound(exons, natives[0].strand):
         return None
     return replace(model, strand=natives[0].strand, exons=exons)
+
+
+def broken_exons(model: Model, natives: list[Model], fitted: bool) -> list[Span]:
+    """Return the coding spans of a placed transcript in which GRCh37 seems to break the frame.
+
+    Ensembl works around such an error with a tiny intron, or ends the exon out of frame.
+    """
+    exons = {exon for native in natives for exon in native.exons}
+    coding = {span for native in natives for span in native.coding_spans()}
+    tiny = [
+        left[1]
+        for native in natives
+        for left, right in pairwise(native.exons)
+        if right[0] - left[1] <= _DRIFT
+    ]
+
+    def displaced(edge: int, side: int) -> bool:
+        gaps = {exon[side] - edge for exon in exons}
+        return 0 not in gaps and any(gap % 3 and abs(gap) <= _DRIFT for gap in gaps)
+
+    starts, ends = {exon[0] for exon in model.exons[1:]}, {exon[1] for exon in model.exons[:-1]}
+    return [
+        (start, end)
+        for start, end in model.coding_spans()
+        if (start, end) not in exons | coding
+        if fitted
+        or any(start <= place < end for place in tiny)
+        or (start in starts and displaced(start, 0))
+        or (end in ends and displaced(end, 1))
+    ]
+
+
+def _is_sound(exons: list[Span], strand: int) -> bool:
+    """Whether exons are in order, and none has moved off the start of the contig."""
+    ordered = all(left[1] < right[0] for left, right in pairwise(exons))
+    return ordered and oriented(exons, strand)[0][0] > 0
 
 
 def _lengths(model: Model) -> list[int]:

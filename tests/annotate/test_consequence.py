@@ -13,6 +13,7 @@ from varsleuth.annotate.normalise import normalise
 from varsleuth.annotate.resolve import resolve_change
 from varsleuth.annotate.terms import OUTCOMES
 from varsleuth.genome import allele_keys
+from varsleuth.reference.transcript_models import Block
 
 ONE_LETTER = {name: letter for letter, name in THREE_LETTERS.items()}
 #: Edits well inside one of the two first exons' coding parts.
@@ -248,3 +249,17 @@ def test_a_large_input_gives_what_its_parts_give(toy):
     alleles = [toy.edit(offset, 1, "A") for offset in range(UTR, UTR + 60)]
     once, often = toy.annotate(*alleles), toy.annotate(*alleles * 1000)
     assert often["hgvs_p"].to_list() == once["hgvs_p"].to_list() * 1000
+
+
+def test_a_codon_in_a_broken_exon_is_unknown_even_with_dna(tmp_path):
+    toy = make_toy(tmp_path, 1, inexact=True, blocks=[Block(30, 31, 49)])
+    pos, ref, _ = toy.edit(UTR + 35, 1, "A")
+    rows = toy.annotate((pos, ref, "A"))
+    assert {"synonymous_variant", "missense_variant"} <= set(rows["consequence"])
+    assert rows["aa_ref"].is_null().all()
+
+
+def test_a_protein_that_shares_only_its_length_with_mane_is_aligned(data):
+    rows = embedded(data, "GRCh38", (9, 135765706, "G", "A"))
+    assert rows.select("gene", "hgvs_c", "ref_conflict").row(0) == ("KCNT1", "c.1283G>A", False)
+    assert "p.Arg428Gln" in rows["hgvs_p"]

@@ -90,8 +90,12 @@ def test_a_genome_tells_its_build(tmp_path, shared):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"##fileformat=VCF", "not a FASTA"), (b">NM_1\nACGT", "no contig"), (b"", "no FASTA file")]
-    + [(gzip.compress(text())[:-20], "Cannot read")],
+    [
+        (b"##fileformat=VCF", "not a FASTA"),
+        (b">NM_1\nACGT", "no contig"),
+        (b"", "no FASTA file"),
+        (gzip.compress(text())[:-20], "Cannot read"),
+    ],
 )
 def test_a_file_that_is_no_genome_is_refused(data, tmp_path, content, message):
     (tmp_path / "a.fa").write_bytes(content)

@@ -8,7 +8,7 @@ import pytest
 from tests.toy_genome import BUILD, UTR, make_toy
 from varsleuth.annotate.consequence import annotate
 from varsleuth.errors import DataError
-from varsleuth.genome import BUILDS, MT
+from varsleuth.genome import BUILDS, CONTIG_LENGTHS, MT
 from varsleuth.proteins import sequence_hash
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.dna import BASE_LETTERS
@@ -50,6 +50,13 @@ def test_no_disease_gene_is_lost(data, build):
     assert set(linked.join(table, "gene_id", "anti")["gene"]) == UNMODELLED | absent
     assert linked.filter("coding").join(table.filter("first", cds_length=0), "gene_id").is_empty()
     assert len(table.filter(contig=MT)) == 37
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_every_exon_lies_on_its_contig(data, build):
+    exons = data.view(Transcripts, build).exons
+    lengths = np.array(CONTIG_LENGTHS[build])[exons["contig"].to_numpy() - 1]
+    assert exons.filter((pl.col("start") < 1) | (pl.col("end") > lengths)).is_empty()
 
 
 def annotation_of(toy, form):

@@ -43,7 +43,8 @@ _BLANK = CODONS.index("NNN")
 
 def exact_readings(codons: Bytes, mitochondrial: Bools) -> Ints:
     """Return the reading of each codon whose bases are known."""
-    return _LETTERS + mitochondrial * len(CODONS) + codons
+    first: Ints = np.where(mitochondrial, _LETTERS + len(CODONS), _LETTERS)
+    return first + codons.astype(np.intp)
 
 
 def _options() -> tuple[Bytes, Floats]:
@@ -81,14 +82,14 @@ def substitution_keys(readings: Ints, phase: Ints, ref: Bytes, alt: Bytes) -> In
 
 
 class Substitutions(NamedTuple):
-    """The outcomes of every substitution: `count` of them from `first`, for each key.
+    """The outcomes of every substitution: `size` of them from `first`, for each key.
 
     A key whose REF its reading does not allow has `conflict`, and the outcomes of an unknown
     codon, which have a term but no residues.
     """
 
     first: Ints
-    count: Ints
+    size: Ints
     conflict: Bools
     term: Bytes
     old: Bytes
@@ -101,13 +102,13 @@ def substitutions() -> Substitutions:
     """Weigh each codon by its usage and by how readily it mutates that way."""
     reading, option = np.nonzero(OPTION_WEIGHTS * WHOLE[OPTIONS])
     sense = np.flatnonzero(WHOLE & (TRANSLATION[0] != STOP))
-    codon = np.append(OPTIONS[reading, option], sense)
+    codon: Ints = np.append(OPTIONS[reading, option], sense).astype(np.intp)
     weight = np.append(OPTION_WEIGHTS[reading, option], _WEIGHTS[sense])
     reading = np.append(reading, np.full(len(sense), UNKNOWN))
 
     row, phase, alt = np.indices((len(codon), 3, 4)).reshape(3, -1)
     reading, codon = reading[row], codon[row]
-    ref = CODON_BASES[codon, phase]
+    ref: Bytes = CODON_BASES[codon, phase]
     changed = codon + (alt - ref) * len(BASES) ** (2 - phase)
     code = (reading >= _LETTERS + len(CODONS)).astype(int)
     unknown = reading == UNKNOWN
@@ -117,7 +118,7 @@ def substitutions() -> Substitutions:
     old[unknown] = new[unknown] = UNKNOWN
     weight = weight[row] * np.where(_is_cpg_transition(codon, phase, alt), CPG_RATE, 1)
 
-    key = substitution_keys(reading, phase, ref, alt)
+    key = substitution_keys(reading, phase, ref, alt.astype(np.uint8))
     order = (key * len(Term) + term) * _LETTERS + new
     _, kept, group = np.unique(order, return_index=True, return_inverse=True)
     size = READINGS * 3 * 16
@@ -125,12 +126,16 @@ def substitutions() -> Substitutions:
     count = np.bincount(key[kept], minlength=size).reshape(READINGS, -1)
     first = (np.cumsum(count) - count.ravel()).reshape(READINGS, -1)
     conflict = count == 0
-    first, count = (np.where(conflict, table[UNKNOWN], table).ravel() for table in (first, count))
+    starts, sizes = (np.where(conflict, table[UNKNOWN], table).ravel() for table in (first, count))
     columns = term[kept], old[kept], new[kept], probability.astype(np.float32)
-    return Substitutions(first, count, conflict.ravel(), *columns)
+    return Substitutions(starts, sizes, conflict.ravel(), *columns)
 
 
 def _is_cpg_transition(codon: Ints, phase: Ints, alt: Ints) -> Bools:
     place = np.array([text.find("CG") for text in CODONS])[codon]
-    of_c, of_g = (phase == place) & (alt == BASES.index("T")), (phase == place + 1) & (alt == 0)
-    return np.logical_and(place >= 0, of_c | of_g)
+    of_c, of_g = (
+        (phase == place) & (alt == BASES.index("T")),
+        (phase == place + 1) & (alt == BASES.index("A")),
+    )
+    transition: Bools = (place >= 0) & (of_c | of_g)
+    return transition

@@ -19,6 +19,9 @@ from varsleuth.reference.ragged import Bytes, Ints
 from varsleuth.reference.sequence import Genome
 from varsleuth.reference.transcripts import Transcripts
 
+#: The bases of a poly-A tail that may complete a mitochondrial stop codon.
+_TAIL = 2
+
 
 class Context:
     """Bases are on the transcript's strand, and codons count from 0."""
@@ -29,6 +32,7 @@ class Context:
         self._proteins = data.view(Proteins)
         self._protein_starts, self._protein_lengths = self._proteins.spans(transcripts.gene_id)
         self.mitochondrial = transcripts.contig == MT
+        self._rna_lengths = transcripts.length + self.mitochondrial * _TAIL
         self._sequenced = self.genome.nuclear or transcripts.has_rna
 
     def dna(self, transcript: Ints, coordinate: Ints) -> Bytes:
@@ -55,7 +59,6 @@ class Context:
             bases = np.full(len(offset), N, np.uint8)
         if len(rows := np.flatnonzero(self.mitochondrial[transcript])):
             own, at = transcript[rows], offset[rows]
-            # The poly-A tail completes the partial stop codons.
             tail = at >= models.length[own]
             bases[rows] = np.where(
                 tail, BASES.index("A"), self.dna(own, models.coordinates(own, at))
@@ -69,9 +72,10 @@ class Context:
         """Return `rna`, filled in with the bases that the protein leaves no doubt of."""
         bases = self.rna(transcript, offset)
         if len(rows := np.flatnonzero(bases == N)):
-            transcript = transcript[rows]
-            codon, phase = np.divmod(offset[rows] - self.transcripts.cds_start[transcript], 3)
-            bases[rows] = CERTAIN_BASES[self.recorded(transcript, codon), phase]
+            own = transcript[rows]
+            codon, phase = np.divmod(offset[rows] - self.transcripts.cds_start[own], 3)
+            bases[rows] = CERTAIN_BASES[self.recorded(own, codon), phase]
+        bases[offset >= self._rna_lengths[transcript]] = N
         return bases
 
     def recorded(self, transcript: Ints, codon: Ints) -> Bytes:
@@ -100,9 +104,11 @@ class Context:
         start = self.transcripts.cds_start[transcript] + 3 * codon
         numbers = codon_numbers(*(self.rna(transcript, start + phase) for phase in range(3)))
         readings = exact_readings(numbers, self.mitochondrial[transcript])
-        rows = np.flatnonzero(~WHOLE[numbers] | (RESIDUES[readings] == STOP))
+        inexact = self.transcripts.inexact[transcript]
+        rows = np.flatnonzero(~WHOLE[numbers] | (RESIDUES[readings] == STOP) | inexact)
         recorded = self.recorded(transcript[rows], codon[rows])
         better = ~WHOLE[numbers[rows]] | (recorded == SELENOCYSTEINE)
+        better |= inexact[rows] & (recorded == UNKNOWN)
         readings[rows[better]] = recorded[better]
         return readings
 

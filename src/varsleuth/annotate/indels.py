@@ -12,7 +12,7 @@ from varsleuth.annotate.peptides import CodingEdits, protein_changes
 from varsleuth.annotate.placement import CODING, Part, choose, pair_up, put, span_parts, take
 from varsleuth.reference.alignment import LONGEST_SHIFT, Edits
 from varsleuth.reference.dna import BASE_LETTERS, N, on_strand
-from varsleuth.reference.ragged import Bools, Bytes, Ints, run_lengths, spell
+from varsleuth.reference.ragged import Bools, Bytes, Ints, run_lengths, same, spell
 
 
 @dataclass
@@ -60,7 +60,7 @@ class _Pairs:
         def repeats(pairs: Ints, steps: Ints) -> Bools:
             steps = steps if direction > 0 else -1 - steps
             found = self.reference(pairs, steps + self.deleted[pairs] * (direction > 0))
-            return np.logical_and(found == self.unit(pairs, steps), found != N)
+            return same(found, self.unit(pairs, steps), N)
 
         return direction * run_lengths(repeats, movable * LONGEST_SHIFT, width=2)
 
@@ -120,7 +120,8 @@ def _conflicts(given: _Pairs) -> Bools:
         row, strand = given.row[pairs], given.strand[pairs]
         found = given.context.likely_dna(given.transcript[pairs], (edits.pos[row] + steps) * strand)
         stated = on_strand(edits.ref.at(row, steps), strand)
-        return np.logical_or(found == stated, (found == N) | (stated == N))
+        fitting: Bools = (found == stated) | (found == N) | (stated == N)
+        return fitting
 
     lengths = edits.ref.lengths[given.row]
     return run_lengths(agrees, lengths, width=2) < lengths
@@ -162,7 +163,7 @@ def _names(given: _Pairs, shifted: _Pairs, movable: Bools) -> pl.Series:
 
     def copied(pairs: Ints, steps: Ints) -> Bools:
         found = shifted.reference(pairs, -1 - steps)
-        return np.logical_and(found == shifted.unit(pairs, -1 - steps), found != N)
+        return same(found, shifted.unit(pairs, -1 - steps), N)
 
     insertion = (deleted == 0) & (inserted > 0)
     duplicate = insertion & (run_lengths(copied, inserted * insertion) == inserted)

@@ -1,6 +1,6 @@
 """Putting the frame of outcomes together, and choosing one transcript for each gene."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -107,7 +107,7 @@ def _decay_limits(models: Transcripts) -> Ints:
 
 
 def _best_pairs(
-    models: Transcripts, allele_id: pl.Series, transcript: Ints, merit: NDArray[np.float64]
+    models: Transcripts, allele_id: pl.Series, transcript: Ints, merit: NDArray[Any]
 ) -> Bools:
     """Mark the pair with most merit for each allele and gene. Ties go to the first transcript."""
     ids = allele_id.to_numpy()

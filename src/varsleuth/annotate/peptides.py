@@ -10,7 +10,7 @@ from varsleuth.annotate.context import Context
 from varsleuth.annotate.hgvs import three_letters
 from varsleuth.annotate.terms import Term
 from varsleuth.reference.dna import CODON_BASES, STOP, TRANSLATION, UNKNOWN, N, codon_numbers
-from varsleuth.reference.ragged import Bools, Bytes, Ints, Reader, run_lengths, spell
+from varsleuth.reference.ragged import Bools, Bytes, Ints, Reader, run_lengths, same, spell
 
 #: How many codons are searched for the stop that ends a new frame.
 _LONGEST_FRAME = 5000
@@ -49,6 +49,7 @@ class _Versions:
         self._inserted = edits.inserted[self.pair]
         self.growth = self._inserted - edits.deleted[self.pair]
         self.in_frame = in_frame[self.pair]
+        self._to_rna = self._context.transcripts.cds_start[self.transcript] - self.growth
         #: The codons that the edit touches, as a half-open span.
         self.first, self.end = first[self.pair], last[self.pair] + 1
 
@@ -79,11 +80,16 @@ class _Versions:
         former = codon - self.growth[rows] // 3
         intact = self.in_frame[rows] & (former >= self.end[rows])
         letters[intact] = self.old(rows[intact], former[intact])
-        rows, offsets = rows[~intact], 3 * codon[~intact, None] + np.arange(3)
-        bases = self._bases(np.repeat(rows, 3), offsets.ravel()).reshape(-1, 3)
-        code = self._context.mitochondrial[self.transcript[rows]].view(np.uint8)
-        letters[~intact] = TRANSLATION[code, codon_numbers(*bases.T)]
+        beyond = 3 * codon - self.growth[rows] >= 3 * self.end[rows]
+        for chosen, read in ((~beyond, self._bases), (beyond & ~intact, self._bases_beyond)):
+            some, offset = rows[chosen], 3 * codon[chosen]
+            code = self._context.mitochondrial[self.transcript[some]].view(np.uint8)
+            numbers = codon_numbers(*(read(some, offset + phase) for phase in range(3)))
+            letters[chosen] = TRANSLATION[code, numbers]
         return letters
+
+    def _bases_beyond(self, rows: Ints, offset: Ints) -> Bytes:
+        return self._context.likely_rna(self.transcript[rows], offset + self._to_rna[rows])
 
     def _bases(self, rows: Ints, offset: Ints) -> Bytes:
         steps, former = offset - self.start[rows], offset - self.growth[rows]
@@ -91,9 +97,7 @@ class _Versions:
         beyond, within = after & (former >= 3 * self.end[rows]), ~before & ~after
         bases = np.where(before, self._head[rows, offset % 3], self._tail[rows, former % 3])
         bases[within] = self._edits.new_bases(self.pair[rows[within]], steps[within])
-        transcript = self.transcript[rows[beyond]]
-        cds_start = self._context.transcripts.cds_start[transcript]
-        bases[beyond] = self._context.likely_rna(transcript, cds_start + former[beyond])
+        bases[beyond] = self._bases_beyond(rows[beyond], offset[beyond])
         return bases
 
 
@@ -106,7 +110,7 @@ def protein_changes(edits: CodingEdits) -> pl.DataFrame:
 
     def alike(rows: Ints, here: Ints, there: Ints) -> Bools:
         letters = old(rows, here)
-        return np.logical_and(letters == new(rows, there), letters != UNKNOWN)
+        return same(letters, new(rows, there), UNKNOWN)
 
     # Drop what the two proteins share at each end, which also shifts the change 3'.
     limit = np.where(versions.growth == 0, versions.end, length + 1)
@@ -121,7 +125,8 @@ def protein_changes(edits: CodingEdits) -> pl.DataFrame:
 
     def goes_on(rows: Ints, steps: Ints) -> Bools:
         letters = new(rows, start[rows] + steps)
-        return np.logical_and(letters != STOP, (letters != UNKNOWN) | in_frame[rows])
+        going: Bools = (letters != STOP) & ((letters != UNKNOWN) | in_frame[rows])
+        return going
 
     reach = np.where(in_frame | silent, span, _LONGEST_FRAME)
     run = run_lengths(goes_on, reach, width=4)
@@ -198,7 +203,7 @@ def _protein_names() -> pl.Expr:
         .when((term == Term.STOP_LOST) & (pl.col("here") == "*") & (added == 1) & (new != "X"))
         .then(here + extension)
         .when(term == Term.STOP_LOST)
-        .then(here + "ext")
+        .then(pl.when(here="*").then(here + "ext"))
         .when(stop == 0)
         .then(here + "Ter")
         .when(term == Term.FRAMESHIFT)

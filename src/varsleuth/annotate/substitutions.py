@@ -43,7 +43,7 @@ def substitution_outcomes(
     conflict[coding] |= table.conflict[keys]
 
     first, count = np.full(len(rows), len(table.term)), np.ones(len(rows), np.intp)
-    first[coding], count[coding] = table.first[keys], table.count[keys]
+    first[coding], count[coding] = table.first[keys], table.size[keys]
     pairs, steps = expand(count)
     outcome = first[pairs] + steps
     change = _protein_changes(context, transcript[pairs], codon[pairs], outcome)

@@ -65,7 +65,7 @@ class Edits:
     @property
     def movable(self) -> Bools:
         """Whether each edit only inserts or only deletes, so that it can slide along a repeat."""
-        return np.not_equal(self.deleted == 0, self.inserted == 0)
+        return (self.deleted > 0) ^ (self.inserted > 0)
 
     def unit(self, rows: Ints, steps: Ints) -> Bytes:
         """Return the inserted bases, or else the deleted ones, repeated without end both ways."""

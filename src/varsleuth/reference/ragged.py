@@ -28,6 +28,12 @@ def expand(lengths: Ints) -> tuple[Ints, Ints]:
     return rows, np.arange(len(rows)) - starts_of(lengths)[rows]
 
 
+def same(one: Bytes, other: Bytes, unknown: int) -> Bools:
+    """Return where two codes are equal and known."""
+    equal: Bools = (one == other) & (one != unknown)
+    return equal
+
+
 def run_lengths(holds: Callable[[Ints, Ints], Bools], limits: Ints, width: int = 1) -> Ints:
     """Count, for each row, the steps from 0 for which `holds(rows, steps)`, up to its limit.
 

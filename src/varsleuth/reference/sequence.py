@@ -113,7 +113,7 @@ def _packed(codes: Bytes) -> bytes:
     """Put each four codes into a byte, the first in its lowest bits."""
     words = codes.view("<u4")
     words = words | (words >> 6)
-    return (words | (words >> 12)).astype(np.uint8).tobytes()
+    return bytes((words | (words >> 12)).astype(np.uint8))
 
 
 def _unpacker(packed: Bytes, packing: Packing) -> _Fetch:
@@ -160,7 +160,8 @@ def _mapped(text: mmap.mmap, index: dict[str, Layout]) -> tuple[Ints, _Fetch]:
     def fetch(contig: Bytes, offset: Ints) -> Bytes:
         rows = contig.astype(np.intp)
         place = offsets[rows] + offset + offset // line_bases[rows] * breaks[rows]
-        return codes.take(letters.take(place, mode="clip"))
+        found: Bytes = codes.take(letters.take(place, mode="clip"))
+        return found
 
     return lengths, fetch
 
@@ -181,6 +182,7 @@ def _paged(path: Path, index: dict[str, Layout]) -> tuple[Ints, _Fetch]:
                 text = file.fetch(names[code], start, start + size).encode()
                 slots[number] = len(pages)
                 pages.extend(text.ljust(size).translate(BASE_CODES))
-            return np.frombuffer(pages, np.uint8)[slots[page] + (offset & (size - 1))]
+            found: Bytes = np.frombuffer(pages, np.uint8)[slots[page] + (offset & (size - 1))]
+        return found
 
     return _by_contig(index)[0], fetch

@@ -35,6 +35,7 @@ _TRANSCRIPTS = {
     "has_start": pl.Boolean,
     "has_stop": pl.Boolean,
     "mane": pl.Boolean,
+    "inexact": pl.Boolean,
 }
 
 
@@ -63,6 +64,8 @@ class Model:
     mane: bool = False
     blocks: list[Block] = field(default_factory=list)
     rna: Bytes | None = None
+    #: The assembly breaks the frame somewhere, so no codon outside `blocks` can be read from it.
+    inexact: bool = False
 
     @property
     def length(self) -> int:

@@ -61,6 +61,7 @@ class Transcripts:
         self.cds_length: Ints = table["cds_length"].to_numpy()
         self.has_start: Bools = table["has_start"].to_numpy()
         self.has_stop: Bools = table["has_stop"].to_numpy()
+        self.inexact: Bools = table["inexact"].to_numpy()
         self.first: Bools = table["first"].to_numpy()
         self.main: Bools = self.first | table["mane"].to_numpy()
         self.protein_length: Ints = -(-self.cds_length // 3) - self.has_stop

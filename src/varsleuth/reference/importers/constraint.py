@@ -11,21 +11,19 @@ from varsleuth.reference.genes import Genes
 from varsleuth.reference.importers.text_table import TextTable, file_date
 from varsleuth.reference.pack import EMBEDDED, Data, Manifest, write_source
 
-#: Our columns, and their names in gnomAD 2 and gnomAD 4.
+#: Our columns, and their names in gnomAD 2 and gnomAD 4. Counts are left out: they grow with the
+#: number of people, and the models were fitted on those of the embedded release.
 COLUMNS = {
     "pli": ("pLI", "lof.pLI"),
     "p_recessive": ("pRec", "lof.pRec"),
     "loeuf": ("oe_lof_upper", "lof.oe_ci.upper"),
     "lof_oe": ("oe_lof", "lof.oe"),
-    "lof_expected": ("exp_lof", "lof.exp"),
     "missense_z": ("mis_z", "mis.z_score"),
     "missense_oe": ("oe_mis", "mis.oe"),
-    "missense_observed": ("obs_mis", "mis.obs"),
-    "lof_observed": ("obs_lof", "lof.obs"),
     "synonymous_z": ("syn_z", "syn.z_score"),
 }
 _PREFERRED = ("mane_select", "canonical")
-_MISSING = ("NA", "NAN", "")
+_MISSING = ("NA", "N/A", "NAN", "")
 
 
 def import_constraint(paths: Sequence[Path], pack: Path, build: Build | None = None) -> None:

@@ -172,7 +172,7 @@ def _add_spliced(models: list[Model], genome: Genome) -> int:
 
 def _adopt(model: Model, rna: Bytes) -> bool:
     """Keep an RNA of the transcript's length, less a poly-A tail, if its CDS is an open frame."""
-    if len(rna) < model.length or rna[model.length :].any() or model.contig == MT:
+    if len(rna) < model.length or rna[model.length :].any() or model.contig == MT or model.inexact:
         return False
     protein = translate(rna[model.cds_start :][: model.cds_length + 3])
     length = model.cds_length // 3
