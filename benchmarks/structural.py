@@ -155,10 +155,9 @@ def sex_for(case: SolvedCase, turn: int) -> str:
 
 
 def patients(
-    shared: Path, data: Data, folder: Path
+    cases: list[SolvedCase], shared: Path, data: Data, folder: Path
 ) -> Iterator[tuple[SolvedCase, str, str, Patient]]:
     """Yield each case, the deletion's extent and company, and the patient."""
-    cases = clean_cases(shared, data)
     for sex, (build, *_) in BACKGROUNDS.items():
         host = host_of(sex, shared, data, folder)
         own = [case for turn, case in enumerate(cases) if sex_for(case, turn) == sex]
@@ -174,27 +173,40 @@ def patients(
             yield case, extent, company, with_deletion(host, child, span, call, folder)
 
 
+def without_exome(patient: Patient) -> Patient:
+    """Keep the structural calls and the spiked alleles."""
+    kept = (pl.col("kind") != "small") | (pl.col("allele_id") >= FIRST_ID)
+    return replace(patient, alleles=patient.alleles.filter(kept))
+
+
 def report(table: pl.DataFrame) -> None:
-    print("| Deletion | Cases | Top 1 | Top 3 |\n|---|---|---|---|")
+    print("| Deletion | Cases | Top 3, among SVs | Top 1, with an exome | Top 3, with an exome |")
+    print("|---|---|---|---|---|")
     groups = [(("all",), table)]
-    for column in ("extent", "company", "sex"):
+    for column in ("extent", "company", "filter"):
         groups += table.sort(column).group_by(column, maintain_order=True)
     for (name,), rows in groups:
-        shares = (top(rows["rank"], rows["gene"], place) for place in (1, 3))
+        wanted = (("structural", 3), ("exome", 1), ("exome", 3))
+        shares = (top(rows[column], rows["gene"], place) for column, place in wanted)
         print(f"| {name} | {len(rows)} |", " | ".join(shares), "|")
 
 
-def main(shared: Path, pack: Path) -> None:
+def main(shared: Path, pack: Path, every: int) -> None:
+    data, rows = open_data(pack), []
     with tempfile.TemporaryDirectory() as folder:
-        rows = [
-            (case.gene, extent, company, patient.family.sex, place_of(case, patient))
-            for case, extent, company, patient in patients(shared, open_data(pack), Path(folder))
-        ]
-    report(pl.DataFrame(rows, ["gene", "extent", "company", "sex", "rank"], orient="row"))
+        cases = clean_cases(shared, data)[::every]
+        for case, extent, company, patient in patients(cases, shared, data, Path(folder)):
+            passed = patient.alleles.filter(allele_id=FIRST_ID)["passed"].all()
+            label = "passes FILTER" if passed else "fails FILTER"
+            places = place_of(case, without_exome(patient)), place_of(case, patient)
+            rows.append((case.gene, extent, company, label, *places))
+    columns = ["gene", "extent", "company", "filter", "structural", "exome"]
+    report(pl.DataFrame(rows, columns, orient="row"))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("pack", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="Take only every nth case.")
     main(**vars(parser.parse_args()))
