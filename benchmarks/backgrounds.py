@@ -4,22 +4,15 @@ import gzip
 import tempfile
 from pathlib import Path
 
-from varsleuth.api.prepare import prepare
-from varsleuth.inheritance.family import Family
-from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.ranking.patient import Patient
 from varsleuth.reference.pack import Data
+from varsleuth.training.ranker.train import load_patient
 
 REAL = {
     "corpas_pfeiffer.grch37": "male",
     "NA12878_freebayes.grch37": "female",
     "ERR031940.grch38": "male",
 }
-
-
-def as_patient(path: Path, data: Data, sex: str | None = None) -> Patient:
-    vcf = Vcf(path)
-    return prepare([vcf], Family.alone(vcf.sample(), sex), data, None, None).patient
 
 
 def real_backgrounds(shared: Path, data: Data) -> list[Patient]:
@@ -30,7 +23,7 @@ def real_backgrounds(shared: Path, data: Data) -> list[Patient]:
         for name, sex in REAL.items():
             with gzip.open(shared / f"data/exomes/{name}.vcf.gz", "rt") as lines:
                 path.write_text("".join(_cleared(line) for line in lines if "SPIKED;" not in line))
-            people.append(as_patient(path, data, sex))
+            people.append(load_patient(path, data, sex))
     return people
 
 

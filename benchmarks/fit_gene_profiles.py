@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 from cases import load_cases
-from lifting import to_grch37
+from liftover import lift
 from population import GROUPS
 
 import varsleuth
@@ -80,8 +80,8 @@ def pathogenic(shared: Path, data: Data) -> pl.DataFrame:
     labels = shared / "data/variants/labels/capice_clinvar_vkgl_2022-01_grch37.parquet"
     table = keyed(pl.read_parquet(labels).filter(label=1))
     cases = load_cases(shared, data, everything=True)
-    lifted = filter(None, (to_grch37(a, shared) for a in {a for c in cases for a in c.alleles}))
-    own = keyed(pl.DataFrame([[getattr(a, n) for n in SITE] for a in lifted], SITE, orient="row"))
+    alleles = keyed(pl.DataFrame([allele for case in cases for allele in case.alleles]))
+    own = keyed(lift(alleles, shared, "GRCh37"))
     table = table.join(own, on="key", how="anti")
     # One indel has several spellings, so any of the same length close by is left out too.
     growth = pl.col("alt").str.len_bytes().cast(pl.Int32) - pl.col("ref").str.len_bytes()

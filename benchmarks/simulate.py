@@ -21,18 +21,21 @@ from varsleuth.reference.transcripts import Transcripts
 SITE = ("contig", "pos", "ref", "alt")
 #: Alleles a person that are in no table, and the share of them that is homozygous.
 UNLISTED = {
-    "missense": (110, 0.08),
-    "artefact": (60, 0.25),
-    "x": (12, 0.1),
-    "frameshift": (18, 0.2),
-    "inframe": (45, 0.3),
-    "synonymous": (300, 0.1),
-    "splice_region": (130, 0.13),
-    "intronic": (1200, 0.2),
+    "missense": (30, 0.02),
+    "artefact": (20, 0.1),
+    "unsurveyed": (90, 0.05),
+    "frameshift": (10, 0.05),
+    "inframe": (8, 0.05),
+    "synonymous": (250, 0.05),
+    "splice_region": (100, 0.08),
+    "intronic": (600, 0.2),
 }
+#: The shares of a person's common alleles that the tables miss.
+MISSED_SNV, MISSED_INDEL = 0.004, 0.12
 #: Real call sets differ this many times either way in those rates.
 SPREAD = 2.0
 RUN_LENGTH, RUN_SHARE = 15_000_000, 1 / 16
+SNV = pl.col("ref").str.len_bytes() + pl.col("alt").str.len_bytes() == 2
 OTHER_BASE = {"A": "C", "C": "G", "G": "T", "T": "A"}
 
 
@@ -70,7 +73,7 @@ class Population:
         frequency = self.listed[person.group].to_numpy()
         first, second = rng.random((2, len(frequency)), np.float32) < frequency
         listed = self.listed.select(*SITE, first=first, second=second)
-        parts = [listed.filter(pl.col("first") | pl.col("second"))]
+        parts = [_some_missed(listed.filter(pl.col("first") | pl.col("second")), rng)]
         scale = SPREAD ** rng.uniform(-1, 1)
         for name, (count, homozygous) in UNLISTED.items():
             drawn = self.pools[name].sample(rng.poisson(count * scale), seed=rng.integers(2**31))
@@ -81,23 +84,41 @@ class Population:
         one_copy = (pl.col("contig") == X) & (person.sex == "male")
         if person.inbred:
             block = alleles["contig"].to_numpy(), alleles["pos"].to_numpy() // RUN_LENGTH
-            one_copy |= pl.Series((rng.random((Y + 1, 20)) < RUN_SHARE)[block])
+            one_copy |= pl.Series((rng.random((len(CONTIG_NAMES) + 1, 20)) < RUN_SHARE)[block])
         return alleles.with_columns(
             second=pl.when(one_copy).then("first").otherwise("second")
         ).filter(pl.col("first") | pl.col("second"), pl.col("contig") != Y)
 
 
+def _some_missed(alleles: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
+    """Turn a few listed alleles into their like at the same site, which no table has."""
+    growth = pl.col("alt").str.len_bytes().cast(pl.Int32) - pl.col("ref").str.len_bytes()
+    missed = pl.lit(rng.random(len(alleles))) < pl.when(SNV).then(MISSED_SNV).otherwise(
+        MISSED_INDEL
+    )
+    anchor = pl.col("ref").str.head(1)
+    inserted = anchor + pl.when(growth % 3 == 0).then(pl.lit("CAGCAA")).otherwise(pl.lit("GATC"))
+    return alleles.with_columns(
+        ref=pl.when(missed).then(anchor).otherwise("ref"),
+        alt=pl.when(~missed).then("alt").when(SNV).then(_other_alt()).otherwise(inserted),
+    )
+
+
+def _other_alt() -> pl.Expr:
+    changed = pl.col("alt").replace(OTHER_BASE)
+    return pl.when(changed == pl.col("ref")).then(changed.replace(OTHER_BASE)).otherwise(changed)
+
+
 def _pools(main: pl.DataFrame, failed: pl.DataFrame, seen: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """Make unlisted alleles at listed sites, since no other REF bases are known."""
-    snv = pl.col("ref").str.len_bytes() + pl.col("alt").str.len_bytes() == 2
-    sites = main.filter(snv).gather_every(10)
-    changed = pl.col("alt").replace(OTHER_BASE)
-    changed = pl.when(changed == pl.col("ref")).then(changed.replace(OTHER_BASE)).otherwise(changed)
-    exons = Transcripts(varsleuth.open_data(), "GRCh37").exons.filter("main")
+    sites, changed = main.filter(SNV).gather_every(10), _other_alt()
+    exons = Transcripts(varsleuth.open_data(), "GRCh37").exons.filter("main", pl.col("end") > 0)
     return {
         "missense": sites.with_columns(alt=changed),
-        "artefact": failed.filter(snv).with_columns(alt=changed),
-        "x": seen.filter(contig=X, effect="missense"),
+        "artefact": failed.filter(SNV).with_columns(alt=changed),
+        "unsurveyed": seen.filter(effect="missense").join(
+            main, SITE, "anti", maintain_order="left"
+        ),
         "frameshift": sites.with_columns(alt=pl.col("ref") + "T"),
         "inframe": sites.with_columns(alt=pl.col("ref") + "GCT"),
         "synonymous": seen.filter(effect="synonymous"),
@@ -117,7 +138,9 @@ def write_vcf(alleles: pl.DataFrame, path: Path) -> None:
         ID=pl.lit("."),
         REF="ref",
         ALT="alt",
-        **{name: pl.lit(text) for name, text in dict(QUAL=".", FILTER="PASS", INFO=".").items()},
+        QUAL=pl.lit("."),
+        FILTER=pl.lit("PASS"),
+        INFO=pl.lit("."),
         FORMAT=pl.lit("GT"),
         person=pl.when(pl.col("first") & pl.col("second"))
         .then(pl.lit("1/1"))

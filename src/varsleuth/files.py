@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 StrPath = str | os.PathLike[str]
+_FORMULA = r"^\s*[=+@-]."
 
 
 @contextmanager
@@ -39,4 +40,7 @@ def staged_file(path: Path) -> Iterator[Path]:
 
 def inert(table: pl.DataFrame) -> pl.DataFrame:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
-    return table.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+@-].)", "'${1}"))
+    # Searching is several times quicker than replacing, and seldom finds anything.
+    found = table.select(pl.col(pl.String).str.contains(_FORMULA).any())
+    risky = [column.name for column in found if column.item()]
+    return table.with_columns(pl.col(risky).str.replace(_FORMULA, "'${0}"))

@@ -252,3 +252,9 @@ def test_the_real_pfeiffer_phenopackets_agree(data, shared):
     cases = [read_case(data, case=path) for path in (shared / "exomes").glob("*.phenopacket.*")]
     assert cases[0] == cases[1]
     assert (len(cases[0].terms), cases[0].sex, cases[0].subject) == (6, "male", "manuel")
+
+
+@pytest.mark.parametrize("separator", [", ", "; "])
+def test_a_label_before_another_terms_id_is_a_term_of_its_own(data, separator):
+    case = read_case(data, hpo=separator.join(["Macrocephaly", "HP:0002007"]))
+    assert set(case.terms) == {"HP:0000256", "HP:0002007"}

@@ -19,7 +19,6 @@ class Choices:
     """Checked options of `rank` that do not change how the VCF is read."""
 
     model: str = "default"
-    inheritance: str = "any"
     panel: Selection | None = None
     highlight: Selection | None = None
     pass_only: bool = False
@@ -29,7 +28,7 @@ class Choices:
         """Return the options as `result.json` records them."""
         return {
             "model": self.model,
-            "inheritance": self.inheritance,
+            "inheritance": self.settings.inheritance,
             "panel": self.panel and str(self.panel.path),
             "highlight": self.highlight and str(self.highlight.path),
             "pass_only": self.pass_only,
@@ -59,12 +58,12 @@ def read_choices(
     for name, path in (("panel", panel), ("highlight", highlight)):
         with problems.gather():
             selections |= {name: Selection.read(Path(path), data)} if path else {}
-    settings = Settings(prior, Path(weights) if weights else None)
-    if settings.weights:
+    if weights and model == "default":
         with problems.gather():
-            read_weights(settings.weights)
+            read_weights(Path(weights))
     if not 0 < prior < 1:
         problems.append(f"The prior is {prior}. Give a probability above 0 and below 1.")
     problems.refuse()
     chosen = selections.get("panel"), selections.get("highlight")
-    return Choices(model, mode, *chosen, pass_only, settings)
+    settings = Settings(prior, Path(weights) if weights else None, mode)
+    return Choices(model, *chosen, pass_only, settings)

@@ -19,6 +19,7 @@ from varsleuth.inheritance.events import as_events
 from varsleuth.inheritance.family import Family
 from varsleuth.inheritance.homozygosity import find_runs, homozygous_share
 from varsleuth.inheritance.merge import read_family
+from varsleuth.inheritance.noise import with_noise
 from varsleuth.inheritance.quality import call_quality
 from varsleuth.inputs.vcf.header import Header
 from varsleuth.inputs.vcf.reader import Vcf
@@ -33,6 +34,10 @@ _NO_FREQUENCIES = (
     "No population frequencies, so common variants compete with rare ones: run "
     "`varsleuth data fetch frequencies --build {}`, or give a VCF annotated with gnomAD."
 )
+
+
+class NothingToRankError(InputError):
+    """The patient carries no allele in or beside a gene."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,7 @@ def prepare_calls(
     alleles = assess_alleles(assessable, header, data, build, fasta, events).join(
         call_quality(assessable, genotypes, family.proband), on="allele_id"
     )
+    alleles = with_noise(alleles, own)
     ledger = (
         Ledger.of(calls)
         .keeping(carried, "relatives_only")
@@ -90,7 +96,7 @@ def prepare_calls(
         .keeping(alleles, "no_gene")
     )
     if alleles.is_empty():
-        raise InputError(
+        raise NothingToRankError(
             f"{family.proband} carries no allele in or beside a gene, so there is nothing to rank. "
             f"{ledger.describe()} Check the sample and the file."
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from varsleuth.api.choices import Choices, read_choices
 from varsleuth.api.prepare import Prepared, prepare
 from varsleuth.errors import InputError
-from varsleuth.files import StrPath
+from varsleuth.files import StrPath, staged_folder
 from varsleuth.genome import parse_build
 from varsleuth.inheritance.family import Family
 from varsleuth.inheritance.pedigree import build_family
@@ -84,6 +84,16 @@ def rank(
     return rank_prepared(prepared, phenotype, choices)
 
 
+def write_result(result: Result, folder: StrPath, data: Data | None = None) -> None:
+    """Write the result folder, whole or not at all, for its owner's eyes only."""
+    from varsleuth.outputs.report.render import render_report
+
+    report = render_report(result, data or open_data())
+    with staged_folder(Path(folder)) as stage:
+        result.write_into(stage)
+        (stage / "report.html").write_text(report, encoding="utf-8")
+
+
 def family_of(
     vcfs: Sequence[Vcf], people: Sequence[Person], case: Case, sample: str | None
 ) -> tuple[Family, list[str]]:
@@ -110,12 +120,13 @@ def rank_prepared(prepared: Prepared, case: Case, choices: Choices) -> Result:
     patient, ledger = _restricted(prepared, choices)
     scores = model_named(choices.model)(patient, case, choices.settings)
     ledger = ledger.keeping(members(scores.candidates), "model_filter")
-    scores = with_inheritance(scores, choices.inheritance, patient.alleles)
+    scores = with_inheritance(scores, choices.settings.inheritance, patient.alleles)
     ranked = rank_candidates(scores, ledger.in_play)
     variants = variant_table(ranked, patient, choices.highlight, scores.phenotype)
     ledger = ledger.keeping(variants, "other_inheritance")
     genes = gene_table(variants, scores.exclusive)
-    notes = [*case.notes, *caveats(patient.data, case.terms), *prepared.notes, *scores.notes]
+    vague = caveats(patient.data, case.terms, case.excluded)
+    notes = [*case.notes, *vague, *prepared.notes, *scores.notes]
     summary = {
         "inputs": prepared.inputs,
         "options": choices.as_dict(),

@@ -19,12 +19,7 @@ if TYPE_CHECKING:
 @options.build
 @options.reference
 @options.ranking
-@click.option(
-    "--export",
-    multiple=True,
-    metavar="FORMATS",
-    help="Also write exomiser, vcf, phenopacket or all.",
-)
+@options.export
 @options.data
 @click.option("--out", required=True, type=options.FOLDER, metavar="DIR", help="The run's folder.")
 def command(pack: Path | None, out: Path, **given: Any) -> None:

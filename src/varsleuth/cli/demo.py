@@ -25,4 +25,4 @@ def command(out: Path, pack: Path | None) -> None:
         write_demo_vcf(path, data)
     click.echo(f"A synthetic child with {', '.join(TERMS.values())}:")
     click.echo(f"  varsleuth rank {vcf} --hpo {','.join(TERMS)} --out {out}\n")
-    show(rank(vcf, list(TERMS), data=data), out)
+    show(rank(vcf, list(TERMS), data=data), out, data)

@@ -31,6 +31,12 @@ exclude_hpo = click.option(
 case = click.option("--case", type=INPUT_FILE, help="A Phenopacket v2 or a PhenoTips export.")
 disease = click.option("--disease", metavar="ID", help="A disease id, standing for its terms.")
 sex = click.option("--sex", metavar="S", help="The patient's sex: male or female.")
+export = click.option(
+    "--export",
+    multiple=True,
+    metavar="FORMATS",
+    help="Also write exomiser, vcf, phenopacket or all.",
+)
 _RANKING = (
     click.option(
         "--inheritance",

@@ -102,7 +102,8 @@ class TermReader:
             end, found = start + 1, []
             if pieces[start].strip(_PUNCTUATION):
                 for end in range(min(len(pieces), start + _MOST_COMMAS + 1), start, -1):
-                    if found := self._hpo.by_name(",".join(pieces[start:end])):
+                    joined = pieces[start:end]
+                    if joined[-1].strip() and (found := self._hpo.by_name(",".join(joined))):
                         break
                 name = ",".join(pieces[start:end]).strip(_PUNCTUATION + ",")
                 yield name, found, start == 0, end == len(pieces)

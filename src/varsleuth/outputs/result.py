@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from varsleuth.errors import InputError
-from varsleuth.files import StrPath, staged_folder
+from varsleuth.files import StrPath
 from varsleuth.outputs.tsv import write_tsv
 
 FORMAT = 1
@@ -53,11 +53,6 @@ class Result:
         summary = {"format": FORMAT, **self.summary}
         for name, content in ((_QUALITY, self.quality), (_SUMMARY, summary)):
             (folder / name).write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
-
-    def write(self, folder: StrPath) -> None:
-        """Write the result folder, whole or not at all, for its owner's eyes only."""
-        with staged_folder(Path(folder)) as stage:
-            self.write_into(stage)
 
 
 def read_result(folder: StrPath) -> Result:

@@ -20,7 +20,13 @@ def summarise(
 ) -> dict[str, Any]:
     """Add the case, the verdict and the data's versions to what is recorded of a run."""
     versions = [
-        {"source": label, "version": manifest.version, "licence": manifest.licence}
+        {
+            "source": label,
+            "version": manifest.version,
+            "licence": manifest.licence,
+            "kind": manifest.kind,
+            "checksum": manifest.digest,
+        }
         for label, source in sorted(patient.data.sources.items())
         if (manifest := source.manifest).build in (None, patient.build)
     ]

@@ -35,7 +35,7 @@ def _row(gene: dict[str, Any], allele: dict[str, Any], first: bool) -> tuple[str
         return ("", "", "", "", *cells, "")
     mode = "de novo" if allele["de_novo"] else _MODES.get(gene["inheritance"], gene["inheritance"])
     name = gene["gene"] + ("*" if allele.get("highlighted") else "")
-    disease = gene["disease_name"] or "none known"
+    disease = gene["disease_name"] or "no known one fits"
     return (str(gene["rank"]), name, percent(gene["probability"]), plain(mode), *cells, disease)
 
 

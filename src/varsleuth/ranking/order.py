@@ -9,11 +9,12 @@ from varsleuth.genome import X
 from varsleuth.inheritance.schema import Mode
 from varsleuth.ranking.patient import Scores
 
+_DOMINANT = (Mode.DOMINANT, Mode.HOMOZYGOUS, Mode.X_LINKED)
 _RECESSIVE = (Mode.HOMOZYGOUS, Mode.COMPOUND, Mode.X_LINKED, Mode.LONE)
 _MODES: dict[str, tuple[Mode, ...]] = {
     **{mode.value: (mode,) for mode in Mode},
     **dict.fromkeys(("any", "unknown", "x_linked"), tuple(Mode)),
-    **dict.fromkeys(("dominant", "autosomal_dominant", "ad"), (Mode.DOMINANT, Mode.X_LINKED)),
+    **dict.fromkeys(("dominant", "autosomal_dominant", "ad"), _DOMINANT),
     **dict.fromkeys(("recessive", "autosomal_recessive", "ar"), _RECESSIVE),
 }
 

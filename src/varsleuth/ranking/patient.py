@@ -52,10 +52,11 @@ class Patient:
 
 @dataclass(frozen=True)
 class Settings:
-    """The user's choices for the default model."""
+    """The user's choices that a model may heed."""
 
     prior: float = DEFAULT_PRIOR
     weights: Path | None = None
+    inheritance: str = "any"
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,12 @@ class Manifest:
         """The name under which a pack holds the source, such as `hpo` or `clinvar.GRCh38`."""
         return _label(self.name, self.build)
 
+    @property
+    def digest(self) -> str:
+        """A fingerprint of the content, which tells apart sources that state the same version."""
+        content = json.dumps([self.version, self.details, self.checksums], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
 
 def _label(name: str, build: Build | None) -> str:
     return f"{name}.{build}" if build else name

@@ -49,6 +49,10 @@ def _band(low: float, width: float) -> pl.Expr:
     return _summed(lambda allele: (allele("log_frequency") - low).clip(0, width))
 
 
+def _unlisted_indel(allele: Callable[[str], pl.Expr]) -> pl.Expr:
+    return allele("indel") & (allele("log_frequency") < _RAREST + 0.1)
+
+
 _DOMINANT, _HOM = _mode(Mode.DOMINANT), _mode(Mode.HOMOZYGOUS)
 _PAIR, _LONE = _mode(Mode.COMPOUND), _mode(Mode.LONE)
 _ONE = _mode(Mode.DOMINANT, Mode.X_LINKED, Mode.MITOCHONDRIAL)
@@ -56,10 +60,9 @@ _CARRIED = _PAIR | _LONE
 _KNOWN, _BLIND = pl.col("link").is_not_null(), pl.col("blind")
 _NEW = ~_KNOWN
 _STATED = _KNOWN & ~pl.col("unstated")
-_SHARE = pl.col("truncating_share")
-_MECHANISM = _summed(
-    lambda a: a("truncating") * _SHARE + (1 - a("truncating")) * (1 - _SHARE.exp()).log()
-)
+#: Beyond these effects the evidence grows only slowly, since no prediction is that sure.
+_USUAL_DAMAGE = (-2, 3)
+_DAMAGE = pl.col("damage").clip(*_USUAL_DAMAGE)
 _INTOLERANT = (1 - pl.col("loeuf")).clip(0)
 _MISSENSE_Z = pl.col("missense_z").clip(0, 5) * (1 - pl.col("truncating"))
 _SURPLUS = (pl.col("suspects") - 2.0).clip(1).log()
@@ -67,62 +70,79 @@ _RAREST = math.log10(UNSEEN)
 
 
 def _rarity(name: str, group: pl.Expr, starts: tuple[float, ...]) -> dict[str, Feature]:
+    """Return a slope for each of the commonest bands of frequency, as many as have a start."""
     bands = {"seen": (_RAREST, 1), "1e-5": (-5, 1), "1e-4": (-4, 1), "1e-3": (-3, 1), "1%": (-2, 2)}
     return {
         f"{name} {band}": Feature(group * _band(*span), start)
-        for (band, span), start in zip(bands.items(), starts, strict=True)
+        for (band, span), start in zip(list(bands.items())[-len(starts) :], starts, strict=True)
     }
 
 
 TERMS: dict[str, dict[str, Feature]] = {
     "prior": {
-        "any": Feature(pl.lit(1.0), -12.0, "free"),
-        "disease": Feature(pl.col("disease_prior"), 1.0),
-        "known alleles": Feature(_KNOWN * pl.col("known_alleles"), 0.0, "free"),
+        "any": Feature(pl.lit(1.0), -7.0, "free"),
+        "disease": Feature(pl.col("disease_prior"), 0.5),
         "doubted disease": Feature(pl.col("doubted"), -1.5, "fixed"),
-        "new disease": Feature(_NEW, -2.0, "free"),
+        "new disease": Feature(_NEW, -3.0, "free"),
         "second disease": Feature(_NEW & pl.col("has_disease"), 0.0, "free"),
+        "new, no frequencies": Feature(_NEW & _BLIND, 0.0, "free"),
         "new, dominant, constrained": Feature((_NEW & _ONE) * _INTOLERANT, 1.0),
         "new, recessive, constrained": Feature((_NEW & ~_ONE) * _INTOLERANT, 0.0, "free"),
     },
     "phenotype": {
         "fit": Feature(pl.col("fit"), 1.0),
-        "good fit": Feature(pl.col("fit").clip(0), 0.0, "free"),
         "indirect": Feature(_KNOWN * pl.col("indirect"), 0.2),
         "indirect, new": Feature(_NEW * pl.col("indirect"), 1.0),
     },
     "allele": {
-        "one": Feature(_ONE * pl.col("damage"), 1.0),
-        "homozygous": Feature(_HOM * pl.col("damage"), 1.0),
-        "carried": Feature(_CARRIED * _total("damage"), 0.6),
-        "weaker of a pair": Feature(_PAIR * pl.min_horizontal("damage", "damage_2"), 0.3),
-        "silent": Feature(_summed(lambda allele: 1 - allele("altering")), 0.0, "free"),
+        "one": Feature(_ONE * _DAMAGE, 0.8),
+        "homozygous": Feature(_HOM * _DAMAGE, 0.8),
+        "carried": Feature(_CARRIED * _summed(lambda a: a("damage").clip(*_USUAL_DAMAGE)), 0.6),
+        "weaker of a pair": Feature(
+            _PAIR * pl.min_horizontal("damage", "damage_2").clip(*_USUAL_DAMAGE), 0.3
+        ),
+        "beyond damaging": Feature(
+            _summed(lambda a: (a("damage") - _USUAL_DAMAGE[1]).clip(0)), 0.1, "fixed"
+        ),
+        "beyond harmless": Feature(
+            _summed(lambda a: (a("damage") - _USUAL_DAMAGE[0]).clip(None, 0)), 0.4
+        ),
+        "by a splice site": Feature(_total("by_splice_site"), 0.5),
+        "silent": Feature((pl.col("coding") | _NEW) * _summed(lambda a: 1 - a("altering")), -1.0),
         "truncating": Feature(_total("truncating"), 0.0, "free"),
-        "mechanism, dominant": Feature((_KNOWN & _ONE) * _MECHANISM, 0.7),
-        "mechanism, recessive": Feature((_KNOWN & ~_ONE) * _MECHANISM, 0.4),
+        "truncating, recessive": Feature(~_ONE * _total("truncating"), 0.0, "free"),
+        "not on MANE": Feature(pl.col("coding") * _total("minor"), -0.5),
         "decay in gain of function": Feature(
             pl.col("gain_of_function") * _total("decays"), -2.0, "fixed"
         ),
     },
-    "clinvar": {"reported": Feature(_total("reported"), 1.0, "fixed")},
+    "clinvar": {
+        "reported": Feature(~_LONE * _total("reported"), 1.0, "fixed"),
+        # Most healthy people carry a known allele of some recessive disease.
+        "reported, lone": Feature(_LONE * pl.col("reported"), 0.4, "fixed"),
+    },
     "rarity": {
         **_rarity("one", _ONE, (-1.5, -1.5, -1.5, -1.5, -2.0)),
-        **_rarity("homozygous", _HOM, (-0.1, -0.3, -1.0, -2.0, -3.0)),
-        **_rarity("carried", _CARRIED, (-0.1, -0.2, -0.5, -1.5, -2.5)),
+        **_rarity("homozygous", _HOM, (-1.0, -2.0, -3.0)),
+        **_rarity("carried", _CARRIED, (-1.0, -2.0, -2.5)),
+        "structural": Feature(_total("scarcity"), 1.0, "fixed"),
         "not covered": Feature(~_BLIND * _total("uncovered"), -0.3),
+        "unlisted indel": Feature(~_BLIND * _summed(_unlisted_indel), -0.3, "free"),
+        "unlisted indel, homozygous": Feature((~_BLIND & _HOM) * _summed(_unlisted_indel), -0.3),
         "no data, one": Feature(_BLIND & _ONE, -1.0, "free"),
         "no data, homozygous": Feature(_BLIND & _HOM, -2.0, "free"),
         "no data, carried": Feature((_BLIND & _CARRIED) * _total("uncovered"), -1.0, "free"),
     },
     "inheritance": {
         "homozygous": Feature(_HOM, 2.0, "free"),
-        "compound": Feature(_PAIR, 0.0, "free"),
-        "lone": Feature(_LONE, -3.0, "free"),
+        "compound": Feature(_PAIR, 2.0, "free"),
+        "lone": Feature(_LONE, -1.0, "free"),
         "hemizygous": Feature(_mode(Mode.X_LINKED), 1.0, "free"),
         "mitochondrial": Feature(_mode(Mode.MITOCHONDRIAL), -1.0, "fixed"),
         "not dominant": Feature(_STATED & _DOMINANT & ~pl.col("dominant"), -5.0),
         "not recessive": Feature(_STATED & (_HOM | _PAIR) & ~pl.col("recessive"), -2.0),
         "unstated": Feature(_KNOWN & pl.col("unstated"), -1.0),
+        "second disease, dominant": Feature(_NEW & _DOMINANT & pl.col("has_disease"), 0.0, "free"),
         "new, dominant": Feature(_NEW & _DOMINANT, -1.0, "free"),
         "sex": Feature(pl.col("zygosity_fit"), 1.0, "fixed"),
     },
@@ -134,13 +154,12 @@ TERMS: dict[str, dict[str, Feature]] = {
     },
     "healthy_carriers": {
         "rare, one": Feature(_ONE * _load("rare"), -0.4),
-        "rare, recessive": Feature(~_ONE * _load("rare"), -0.2),
         "any": Feature(~_BLIND * _load("het"), -0.05),
+        "any, homozygous": Feature((~_BLIND & _HOM) * _load("hom"), -0.1),
         "no data, heterozygous": Feature((_BLIND & ~_HOM) * _load("het"), -0.5),
         "no data, homozygous": Feature((_BLIND & _HOM) * _load("hom"), -0.5),
         "no data, crowded gene": Feature(_BLIND * _SURPLUS, -0.3),
         "artefacts": Feature(pl.col("artefacts"), -0.1),
-        "intolerant of truncation": Feature(_ONE * _INTOLERANT * pl.col("truncating"), 0.5),
         "intolerant of missense": Feature(_ONE * _MISSENSE_Z, 0.1),
     },
 }

@@ -64,6 +64,5 @@ def weigh(rows: pl.DataFrame, weights: Mapping[str, float], prior: float) -> pl.
         .with_columns(score=pl.sum_horizontal(EVIDENCE_COLUMNS))
         .sort("score", descending=True, maintain_order=True)
         .unique("candidate", keep="first", maintain_order=True)
-        .drop("candidate")
     )
     return best.collect()

@@ -13,7 +13,6 @@ PATH = Path(__file__).parents[2] / "weights" / "gene_profiles.npz"
 #: Each is the logarithm of an estimate that is shrunk towards what a gene of that size shows.
 COLUMNS = (
     "known_alleles",  # pathogenic alleles reported
-    "truncating_share",  # the share of those that truncate the protein
     "rare_altering",  # rare protein-altering alleles in a healthy person
     "rare_truncating",
     "het_altering",  # heterozygous genotypes of any frequency in a healthy person

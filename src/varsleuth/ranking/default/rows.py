@@ -5,21 +5,24 @@ A candidate also has a row with no disease, which stands for one that is not yet
 
 import polars as pl
 
+from varsleuth.genome import Build
 from varsleuth.inheritance.schema import Mode
 from varsleuth.ranking.default.profiles import gene_profiles
 from varsleuth.ranking.patient import Patient, with_both_alleles
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.pack import Data
+from varsleuth.reference.transcripts import Transcripts
 from varsleuth.reference.validity import link_validity
 
-#: Log likelihood ratios of a ClinVar class with no, one, and two or more review stars.
+#: Log likelihood ratios of a ClinVar class with no, one, and two or more review stars. They
+#: add to the allele's own effect, which already says part of the same.
 _CLINVAR = {
-    "pathogenic": (2.0, 3.5, 4.5),
-    "likely_pathogenic": (1.5, 3.0, 4.0),
+    "pathogenic": (1.2, 2.2, 3.0),
+    "likely_pathogenic": (1.0, 1.8, 2.5),
     "likely_benign": (-0.5, -1.5, -2.5),
     "benign": (-1.0, -2.0, -3.0),
 }
-_SAME_CHANGE, _SAME_RESIDUE = 3.0, 1.2
+_SAME_CHANGE, _SAME_RESIDUE = 2.0, 1.0
 #: A reviewed pathogenic allele counts as at least this damaging, and at most this frequent.
 _KNOWN_EFFECT, _KNOWN_FREQUENCY = 1.5, 3e-4
 #: The frequency of an allele that no source has seen.
@@ -33,7 +36,7 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
 
     `link` is the row's place in `Diseases.links`, or null where it has no disease.
     """
-    values = _allele_values(patient.alleles)
+    values = _allele_values(patient.alleles, patient.data.view(_genes_with_mane, patient.build))
     too_frequent = (pl.col("log_frequency") + 3).clip(0)
     merit = pl.col("damage") + pl.col("reported") + pl.col("quality") - 3 * too_frequent
     suspect = (10 ** pl.col("log_frequency") < _RARE) & (pl.col("altering") > 0.5)
@@ -56,7 +59,7 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
     return pl.concat([known, candidates.filter(~lone)], how="diagonal").sort("candidate", "link")
 
 
-def _allele_values(alleles: pl.DataFrame) -> pl.DataFrame:
+def _allele_values(alleles: pl.DataFrame, with_mane: pl.Series) -> pl.DataFrame:
     stars = pl.col("clinvar_stars").fill_null(0).clip(0, 2)
     ratios = {f"{name}{n}": r for name, row in _CLINVAR.items() for n, r in enumerate(row)}
     # Low-penetrance alleles such as GJB2 p.Val37Ile often stand as conflicting.
@@ -76,14 +79,27 @@ def _allele_values(alleles: pl.DataFrame) -> pl.DataFrame:
         "allele_id",
         "gene_id",
         "quality",
+        indel=(pl.col("kind") == "small")
+        & (pl.col("ref").str.len_bytes() != pl.col("alt").str.len_bytes()),
         damage=pl.when(known).then(pl.col("effect").clip(_KNOWN_EFFECT)).otherwise("effect"),
         reported=pl.coalesce(listed, alike, 0.0),
         altering=pl.when(known).then(1.0).otherwise("p_altering"),
         truncating="p_truncating",
+        scarcity=pl.coalesce("^scarcity$", 0.0),
+        minor=~pl.col("mane") & pl.col("gene_id").is_in(with_mane.implode()) & ~known,
+        by_splice_site=pl.col("splice_region").fill_null(False) * (1 - pl.col("p_altering")),
         decays=pl.col("p_truncating") * ~pl.col("escapes_decay").fill_null(False) * ~known,
         log_frequency=frequency.log10(),
         uncovered=pl.col("frequency").is_null(),
         artefact=pl.col("artefact").fill_null(False) & ~known,
+    )
+
+
+def _genes_with_mane(data: Data, build: Build) -> pl.Series:
+    return (
+        data.view(Transcripts, build)
+        .source.table("transcripts", ["gene_id", "mane"])
+        .filter("mane")["gene_id"]
     )
 
 

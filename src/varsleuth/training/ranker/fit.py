@@ -5,7 +5,7 @@ makes the scores log-odds of being the diagnosis, and not only an order.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,7 @@ from varsleuth.ranking.default.features import FEATURES, Feature, feature_value
 from varsleuth.ranking.patient import DEFAULT_PRIOR
 
 #: How hard a weight is drawn back to where it started, against the summed log-likelihood.
-SHRINKAGE = 1.0
+_SHRINKAGE = 1.0
 _OFFSET = math.log(DEFAULT_PRIOR / (1 - DEFAULT_PRIOR))
 #: The likelihood is kept above this, since some answers cannot be told from the evidence at all.
 _HOPELESS = 1e-4
@@ -31,18 +31,18 @@ def feature_matrix(rows: pl.DataFrame) -> NDArray[np.float32]:
 
 
 def fit_weights(
-    examples: pl.DataFrame, start: Mapping[str, float] | None = None, shrinkage: float = SHRINKAGE
+    examples: pl.DataFrame, start: Mapping[str, float], unused: Collection[str] = ()
 ) -> dict[str, float]:
-    """Fit on rows that have `example`, `candidate`, `in_causal_gene`, `causal` and `weight`."""
-    origin = np.array([start[name] if start else f.start for name, f in FEATURES.items()])
-    loss = _Loss(examples.sort("example", "candidate"))
+    """Fit on the rows of `examples.labelled`. Features named in `unused` get no weight."""
+    origin = np.array([0 if name in unused else start[name] for name in FEATURES], float)
+    loss = Loss(examples.sort("example", "candidate"))
 
     def penalised(weights: Floats) -> tuple[float, Floats]:
         value, gradient = loss(weights)
         shift = weights - origin
-        return value + shrinkage * shift @ shift / 2, gradient + shrinkage * shift
+        return value + _SHRINKAGE * shift @ shift / 2, gradient + _SHRINKAGE * shift
 
-    bounds = list(map(_bounds, FEATURES.values()))
+    bounds = [(0, 0) if name in unused else _bounds(f) for name, f in FEATURES.items()]
     found = minimize(penalised, origin, jac=True, bounds=bounds, options={"ftol": 1e-6})
     return {name: round(float(x), 3) for name, x in zip(FEATURES, found.x, strict=True)}
 
@@ -55,7 +55,9 @@ def _bounds(feature: Feature) -> tuple[float | None, float | None]:
     return (0, None) if feature.start > 0 else (None, 0)
 
 
-class _Loss:
+class Loss:
+    """The negative log-likelihood of rows sorted by example and candidate, and its gradient."""
+
     def __init__(self, rows: pl.DataFrame) -> None:
         self._features = feature_matrix(rows)
         first = rows.select(pl.struct("example", "candidate").is_first_distinct()).to_series()
@@ -63,6 +65,7 @@ class _Loss:
         self._candidate = first.cum_sum().to_numpy() - 1
         candidates = rows.filter(first)
         self._example = candidates["example"].rle_id().to_numpy()
+        self._stands_for = candidates["stands_for"].fill_null(1).to_numpy()
         self._causal = candidates["causal"].to_numpy()
         self._rival = ~candidates["in_causal_gene"].to_numpy()
         self._weight = candidates.filter(pl.col("example").is_first_distinct())["weight"].to_numpy()
@@ -70,7 +73,7 @@ class _Loss:
     def __call__(self, weights: Floats) -> tuple[float, Floats]:
         by_row = self._features @ weights.astype(np.float32)
         best = np.maximum.reduceat(by_row, self._starts)
-        odds = np.exp(best.astype(np.float64) + _OFFSET)
+        odds = np.exp(best.astype(np.float64) + _OFFSET) * self._stands_for
         causal, rivals, everyone = (
             np.bincount(self._example, odds * chosen) for chosen in (self._causal, self._rival, 1)
         )

@@ -17,7 +17,6 @@ _FLOOR = {"altering": 3e-4, "truncating": 1e-4}
 #: How many of a gene's genotypes the tables miss, for each rare one that they have.
 _UNLISTED = {"het": 1.0, "hom": 0.1}
 _ARTEFACT_FLOOR = 0.01
-_PSEUDO_ALLELES = 4
 
 
 def fit_profiles(
@@ -26,8 +25,8 @@ def fit_profiles(
     """Return `gene_id` and `COLUMNS` for `genes`, the table of `Genes` with a column `surveyed`.
 
     `surveyed` says that `population` has the gene's rare alleles. Both other frames have a row for
-    each protein-altering allele, with `gene_id` and the probability that it is `truncating`.
-    `population` also has `popmax`, `artefact`, and the shares of people who are `het` and `hom`.
+    each protein-altering allele, with its `gene_id`. `population` also has the probability that it
+    is `truncating`, `popmax`, `artefact`, and the shares of people who are `het` and `hom`.
     """
     carried = population.group_by("gene_id").agg(
         (pl.col("het") * pl.col("artefact")).sum().alias("artefacts"),
@@ -41,11 +40,10 @@ def fit_profiles(
             )
         ),
     )
-    known = pathogenic.group_by("gene_id").agg(count=pl.len(), truncations=pl.sum("truncating"))
+    known = pathogenic.group_by("gene_id").agg(count=pl.len())
     table = genes.join(carried, on="gene_id", how="left").join(known, on="gene_id", how="left")
     table = table.with_columns(pl.col(*carried.columns[1:], *known.columns[1:]).fill_null(0))
     table = table.with_columns(_rare_load(table, name) for name in _CLASSES)
-    share = (pl.col("truncations") + _PSEUDO_ALLELES / 2) / (pl.col("count") + _PSEUDO_ALLELES)
     return table.with_columns(
         *(
             pl.col(f"{kind}_{name}") + unlisted * pl.col(f"rare_{name}")
@@ -54,7 +52,6 @@ def fit_profiles(
         ),
         artefacts=1 + pl.col("artefacts") / _ARTEFACT_FLOOR,
         known_alleles=pl.col("count") + 1,
-        truncating_share=share,
     ).select("gene_id", pl.col(COLUMNS).log())
 
 

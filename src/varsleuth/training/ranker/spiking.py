@@ -1,5 +1,6 @@
 """Putting a solved case's alleles into another person's calls."""
 
+import re
 import tempfile
 import zlib
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,7 @@ from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.ranking.patient import Patient
 from varsleuth.reference.pack import Data
 
+_BASES = re.compile("[ACGTN]+")
 _FIRST_ID = 2**31
 _HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
 _BORROWED = ("qual", "filter", "passed", "quality")
@@ -31,6 +33,11 @@ class Spike:
     zygosity: str
 
     @property
+    def is_spelled(self) -> bool:
+        """Whether the allele is written in bases, as a VCF needs."""
+        return all(map(_BASES.fullmatch, (self.ref, self.alt)))
+
+    @property
     def site(self) -> tuple[int, int, str, str]:
         """The contig code, and the trimmed position and bases."""
         return contig_code(self.chrom), *trim_allele(self.pos, self.ref, self.alt)
@@ -40,7 +47,8 @@ class Spiker:
     """Causal alleles, read and assessed once as any VCF's are, to put into many backgrounds."""
 
     def __init__(self, spikes: Iterable[Spike], data: Data, build: Build) -> None:
-        sites = sorted({(spike.chrom, spike.pos, spike.ref, spike.alt) for spike in spikes})
+        spelled = (spike for spike in spikes if spike.is_spelled)
+        sites = sorted({(spike.chrom, spike.pos, spike.ref, spike.alt) for spike in spelled})
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "spikes.vcf"
             records = ("{}\t{}\t.\t{}\t{}\t.\t.\t.\n".format(*site) for site in sites)
