@@ -37,9 +37,16 @@ THRESHOLDS = {
     "lrt": ([0.001], "DN"),
 }
 
+_BENIGN_IN_APP = "L364F S346Y A344T Q294R R268K G251S D243N A235V V225A A201V E192K R16Q"
+#: The paper's case study, by its own calls.
+ALZHEIMER = {
+    "pathogenic": ["APP R328W", "APP R100W", "MPO G344D", "PSEN1 Y159H"],
+    "benign": ["ADAM10 R181G", "ADAM10 Q170H", *(f"APP {c}" for c in _BENIGN_IN_APP.split())],
+}
+
 
 class Set:
-    """Labelled variants, annotated once. A stated protein change settles the codon, as a FASTA would."""
+    """Labelled variants. A stated protein change settles the codon, as a FASTA would."""
 
     def __init__(self, table: pl.DataFrame, data, *, settled: bool = True) -> None:
         self.table, self._data = table.drop_nulls("label").with_row_index("allele_id"), data
@@ -152,9 +159,11 @@ def acmg_cuts(rows: pl.DataFrame, data) -> None:
 
 
 def amazonforest(rows: pl.DataFrame) -> pl.Series:
-    """The set has no HDIV score, so HVAR's call stands in; nor MutationTaster's call, taken as D."""
+    """The set lacks two calls: HVAR's stands in for HDIV's, and MutationTaster's is D."""
     calls = {
-        f"call_{name}": pl.col(f"score_{name}").cut(cuts, labels=list(letters)).cast(pl.String)
+        f"call_{name}": pl.lit(pl.Series(list(letters))).gather(
+            sum(pl.col(f"score_{name}") > cut for cut in cuts)
+        )
         for name, (cuts, letters) in THRESHOLDS.items()
     }
     return score_calls(
@@ -240,6 +249,17 @@ def causal_against_healthy(shared: Path, data) -> None:
     )
 
 
+def alzheimer(data) -> None:
+    rows = varsleuth.score([*ALZHEIMER["pathogenic"], *ALZHEIMER["benign"]], data=data)
+    chances = dict(rows.group_by("query").agg(pl.max("pathogenicity")).rows())
+    lines = [
+        [change, call, f"{chances[change]:.2f}"]
+        for call, changes in ALZHEIMER.items()
+        for change in changes
+    ]
+    show("The Alzheimer variants of Palheta et al.", ["Change", "AmazonForest", "Built-in"], lines)
+
+
 def calibration(sets: dict[str, tuple[pl.DataFrame, str]], plot: Path | None) -> None:
     lines = [
         [name, f"{rows['label'].mean():.2f}", calibration_error(rows, column)]
@@ -276,6 +296,7 @@ def main() -> None:
     acmg_cuts(pejaver, data)
     other_consequences(shared, data)
     causal_against_healthy(shared, data)
+    alzheimer(data)
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ SCORED = {
         },
     ),
 }
-#: MVP gives ranks: for each, dbNSFP's columns of ranks and of scores, which convert one to the other.
+#: MVP gives ranks. For each: its column, and dbNSFP's of ranks and scores, to convert by.
 _RANKS = {
     "sift": ("SIFT_converted_rankscore", "SIFT_converted_rankscore", "SIFT_score"),
     "polyphen2_hdiv": ("Polyphen2_HDIV_rankscore",) * 2 + ("Polyphen2_HDIV_score",),

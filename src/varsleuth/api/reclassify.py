@@ -122,7 +122,7 @@ def _file_batches(vcf: Vcf, build: Build) -> Iterator[pl.DataFrame]:
 def _assess(
     records: pl.DataFrame, scorer: Scorer, build: Build, header: Header
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the `class` of every record with whether it has `all_calls`, and the open ones scored."""
+    """Return each record's `class` and whether it has `all_calls`; and the open ones, scored."""
     kind = pl.col("clinvar").str.strip_prefix("likely_").fill_null("other").cast(pl.Enum(_CLASSES))
     records = records.with_row_index("allele_id").with_columns(
         kind.alias("class"), kind=pl.lit("small")

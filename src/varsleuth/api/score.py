@@ -5,7 +5,10 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -45,6 +48,7 @@ COLUMNS = ("chrom", "pos", "ref", "alt", *VERDICT)
 REF_CONFLICT = "REF contradicts the reference"
 NO_CALL = "lacks one of AmazonForest's eight calls"
 _NO_GENE, _REPEAT = "in no gene", "a repeat allele"
+_FIRST_PART, _PART = 1000, 50_000
 _FILE_NAME = re.compile(r"[/\\].*[a-z]{3}|\.(vcf|bcf|b?gz|txt|tsv|csv)$", re.IGNORECASE)
 
 
@@ -104,28 +108,39 @@ class Scorer:
             raise InputError("A forest is for AmazonForest. Add --model amazonforest.")
 
     def batches(self, vcf: Vcf, given: Build | None) -> Iterator[pl.DataFrame]:
-        """Yield `COLUMNS`, `line`, `alt_index` and `alt_count` for every ALT, in the file's order."""
+        """Yield `COLUMNS`, `line`, `alt_index` and `alt_count` for every ALT, in file order."""
         build = detect_build(vcf, self.data, given, self.fasta)
-        for calls in vcf.batches():
-            self._set_aside.update(dict(calls.set_aside["reason"].value_counts().rows()))
-            written = calls.alleles.select(
-                "allele_id", "chrom", "line", "alt_index", "alt_count",
-                pos="vcf_pos", ref="vcf_ref", alt="vcf_alt",
-            )  # fmt: skip
-            verdicts = self.alleles(calls.alleles, build, vcf.header)
-            rows = written.join(verdicts, "allele_id", maintain_order="left_right")
-            self._count_unscored(rows)
-            yield rows
+        score_part = partial(self._as_written, build=build, header=vcf.header)
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            for calls in vcf.batches():
+                self._set_aside.update(dict(calls.set_aside["reason"].value_counts().rows()))
+                # The first part, alone, loads the tables that the others share.
+                first = score_part(calls.alleles.head(_FIRST_PART))
+                rest = calls.alleles.slice(_FIRST_PART).iter_slices(_PART)
+                for rows in chain([first], pool.map(score_part, rest)):
+                    self._count_unscored(rows)
+                    yield rows
 
-    def queries(self, texts: Sequence[str], given: Build | None) -> pl.DataFrame:
-        """Return `query`, `build` and `COLUMNS` for variants as text."""
+    def _as_written(self, alleles: pl.DataFrame, build: Build, header: Header) -> pl.DataFrame:
+        written = alleles.select(
+            "allele_id", "chrom", "line", "alt_index", "alt_count",
+            pos="vcf_pos", ref="vcf_ref", alt="vcf_alt",
+        )  # fmt: skip
+        verdicts = self.alleles(alleles, build, header)
+        return written.join(verdicts, "allele_id", maintain_order="left_right")
+
+    def queries(
+        self, texts: Sequence[str], given: Build | None, *, with_evidence: bool = False
+    ) -> pl.DataFrame:
+        """Return `query`, `build`, `COLUMNS` and, if asked, `gather`'s for variants as text."""
         from varsleuth.annotate.queries import read_queries
         from varsleuth.annotate.resolve import as_written
 
         alleles, build = read_queries(texts, self.data, given, self.fasta)
         small = normalise(alleles.drop("gene_id", "aa_alt"), self.data, build, self.fasta)
         outcomes = as_written(annotate(small, self.data, build, self.fasta), alleles)
-        verdicts = _with_every_allele(small, self._judge(small, outcomes, build, None))
+        evidence = gather(small, self.data, build, outcomes=outcomes, fasta=self.fasta)
+        verdicts = _with_every_allele(small, self._judge(outcomes, evidence, build))
         rows = alleles.rename({"gene_id": "named"}).join(
             verdicts, "allele_id", maintain_order="left"
         )
@@ -144,32 +159,32 @@ class Scorer:
         possible = pl.when(pl.col("share") < 1).then(
             pl.lit("one allele that could make this change")
         )
-        return rows.with_columns(note=pl.coalesce("note", possible)).select(
-            "query", pl.lit(build).alias("build"), *COLUMNS
+        rows = rows.with_columns(note=pl.coalesce("note", possible))
+        known = evidence.columns[1:] if with_evidence else []
+        return rows.join(evidence, "allele_id", maintain_order="left").select(
+            "query", pl.lit(build).alias("build"), *COLUMNS, *known
         )
 
     def alleles(self, alleles: pl.DataFrame, build: Build, header: Header) -> pl.DataFrame:
-        """Return `allele_id`, `gene_id` and `VERDICT` for a VCF's alleles, at least one row each."""
+        """Return `allele_id`, `gene_id` and `VERDICT` for a VCF's alleles, a row or more each."""
         small = normalise(alleles.filter(kind="small"), self.data, build, self.fasta)
         outcomes = annotate(small, self.data, build, self.fasta, header)
-        parts = [self._judge(small, outcomes, build, header)]
+        evidence = gather(small, self.data, build, header, fasta=self.fasta)
+        parts = [self._judge(outcomes, evidence, build)]
         if len(small) < len(alleles):
             parts.append(self._structural(alleles, build))
         return _with_every_allele(alleles, pl.concat(parts, how="diagonal_relaxed"))
 
-    def _judge(
-        self, small: pl.DataFrame, outcomes: pl.DataFrame, build: Build, header: Header | None
-    ) -> pl.DataFrame:
-        evidence = gather(small, self.data, build, header, fasta=self.fasta)
+    def _judge(self, outcomes: pl.DataFrame, evidence: pl.DataFrame, build: Build) -> pl.DataFrame:
         scores = evidence.select("allele_id", "^(score|call)_.*$")
         if scores.width > 1:
             outcomes = outcomes.join(scores, "allele_id")
         rows = predict(outcomes, self.data, build, once_uncertain=self.once_uncertain)
-        note = pl.when("ref_conflict").then(pl.lit(REF_CONFLICT))
+        note: pl.Expr = pl.when("ref_conflict").then(pl.lit(REF_CONFLICT))
         if self.model == "amazonforest":
-            check_annotated(evidence)
+            check_annotated(scores)
             rows = rows.with_columns(pathogenicity=score_calls(rows[CALL_COLUMNS], self.forest))
-            note = note.when(pl.col("pathogenicity").is_null()).then(pl.lit(NO_CALL))
+            note = note.fill_null(pl.when(pl.col("pathogenicity").is_null()).then(pl.lit(NO_CALL)))
         sound = pl.when(~pl.col("ref_conflict")).then(pl.col("pathogenicity", "builtin"))
         return rows.with_columns(sound, note=note).select("allele_id", "gene_id", *VERDICT)
 

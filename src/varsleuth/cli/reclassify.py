@@ -37,7 +37,7 @@ def command(
     reference: Path | None,
     pack: Path | None,
 ) -> None:
-    """Score the uncertain and conflicting variants of a ClinVar VCF, or of the installed ClinVar."""
+    """Score the uncertain and conflicting variants of a ClinVar VCF, or the installed ones."""
     result = reclassify(
         clinvar,
         genes=genes,

@@ -43,4 +43,4 @@ def evaluate(weights: Weights, model: str, design: Design, folds: Ints) -> Float
 
 def probability(log_odds: Floats) -> Floats:
     """Return the probability of each log-odds."""
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from varsleuth.annotate.terms import TERMS, Term
-from varsleuth.genome import MT
 from varsleuth.pathogenicity.additive import Category, Design, Floats
 from varsleuth.pathogenicity.residues import OTHER, amino_acid_index, shards
 from varsleuth.proteins import AMINO_ACIDS
@@ -43,11 +42,7 @@ class Features:
         self.gene_ids = genes["gene_id"].to_numpy()
         self._starts, self._lengths = self._proteins.spans(self.gene_ids)
         self._constraint = {column.name: column.to_numpy() for column in _constraint(genes)}
-        self._mitochondrial = genes["contig"].eq_missing(MT).to_numpy()
-        domains = self._proteins.domains.lazy().filter(pl.col("kind") == "domain")
-        self._domains = _domain_cover(
-            domains.select("gene_id", "start", "end").collect(), self._proteins
-        )
+        self._domain_starts, self._domain_ends = _domain_spans(self._proteins)
 
     def describe(self, outcomes: pl.DataFrame) -> pl.DataFrame:
         """Return the numbers of each outcome. `gene` is a row of `Genes.table`."""
@@ -56,38 +51,39 @@ class Features:
         residue = outcomes["residue"].fill_null(0).to_numpy() - 1
         placed = (residue >= 0) & (residue < self._lengths[gene]) & (self.gene_ids[gene] == gene_id)
         letters = pl.col("aa_ref", "aa_alt")
-        return outcomes.select(
-            "main",
-            "escapes_decay",
-            "splice_region",
-            pl.col("intron_offset", "exon_offset", "exon_length", "exon_count").fill_null(0),
-            letters.str.head(1).cast(_LETTER, strict=False).to_physical().fill_null(OTHER),
-            letters.str.len_bytes().fill_null(1).name.suffix("_length"),
-            term=pl.col("consequence").cast(pl.Enum(TERMS)).to_physical(),
-            progress=(pl.col("cds_pos") / pl.col("cds_length")).cast(pl.Float32).fill_null(-1),
-            change=pl.col("hgvs_c")
-            .str.tail(3)
-            .cast(pl.Enum(_BASE_CHANGES), strict=False)
-            .to_physical()
-            .fill_null(len(_BASE_CHANGES)),
-            gene=gene,
-            residue=np.where(placed, residue, -1),
-        ).fill_null(False)
+        return (
+            outcomes.select(
+                "main",
+                "escapes_decay",
+                "splice_region",
+                pl.col("intron_offset", "exon_offset", "exon_length", "exon_count").fill_null(0),
+                letters.str.head(1).cast(_LETTER, strict=False).to_physical().fill_null(OTHER),
+                letters.str.len_bytes().fill_null(1).name.suffix("_length"),
+                term=pl.col("consequence").cast(pl.Enum(TERMS)).to_physical(),
+                progress=(pl.col("cds_pos") / pl.col("cds_length")).cast(pl.Float32).fill_null(-1),
+                change=pl.col("hgvs_c")
+                .str.tail(3)
+                .cast(pl.Enum(_BASE_CHANGES), strict=False)
+                .to_physical()
+                .fill_null(len(_BASE_CHANGES)),
+                gene=gene,
+                residue=np.where(placed, residue, -1),
+            )
+            .fill_null(False)
+            .with_columns(kind=_kind(pl.col("term")))
+        )
 
     def usable_residues(self, rows: pl.DataFrame) -> Bools:
         """Whether each substitution is of a known residue, which the protein of record has too."""
         gene, residue, ref, alt = _columns(rows, "gene", "residue", "aa_ref", "aa_alt")
         recorded = amino_acid_index(self._proteins.residues[self._starts[gene] + residue])
-        return (residue >= 0) & (recorded == ref) & (np.maximum(ref, alt) < OTHER)
+        return np.asarray((residue >= 0) & (recorded == ref) & (np.maximum(ref, alt) < OTHER))
 
     def design(self, group: str, rows: pl.DataFrame) -> Design:
         """Return the terms of a group's model; for missense, of the one that needs no table."""
-        own = {
-            "loss": self._loss,
-            "inframe": self._inframe,
-            "missense": self._missense,
-            "silent": self._silent,
-        }
+        if group == "silent":
+            return _silent(rows)
+        own = {"loss": _loss, "inframe": self._inframe, "missense": self._missense}
         return self._common(rows) | own[group](rows)
 
     def table_design(self, shard: int, rows: pl.DataFrame) -> Design:
@@ -108,8 +104,10 @@ class Features:
 
     def _site(self, rows: pl.DataFrame) -> Design:
         gene, residue, offset = _columns(rows, "gene", "residue", "exon_offset")
+        place = self._starts[gene] + residue
+        reach = self._domain_ends[self._domain_starts.searchsorted(place, "right") - 1]
         return {
-            "domain": self._domains[self._starts[gene] + residue] & (residue >= 0),
+            "domain": (place < reach) & (residue >= 0),
             "exon_edge": Category(_exon_edge(offset), 2 * _INSIDE + 1),
         }
 
@@ -143,47 +141,6 @@ class Features:
             "replaced": np.minimum(lost, gained) > 0,
         }
 
-    def _loss(self, rows: pl.DataFrame) -> Design:
-        term, escapes, length, count = _columns(
-            rows, "term", "escapes_decay", "exon_length", "exon_count"
-        )
-        progress = rows["progress"].to_numpy()
-        splice = (term == Term.ACCEPTOR) | (term == Term.DONOR)
-        ends_early = splice | (term == Term.STOP_GAINED) | (term == Term.FRAMESHIFT)
-        stretch = np.searchsorted(_STRETCHES, progress) + 1
-        stretch = np.where(ends_early & (progress >= 0), stretch, 0)
-        return {
-            "consequence": Category(term, len(Term)),
-            "stretch": Category(2 * stretch + escapes * ends_early, 2 * (len(_STRETCHES) + 2)),
-            "untranslated_intron": splice & (progress < 0),
-            "in_frame_exon": splice & (length % 3 == 0),
-            "single_exon": count == 1,
-        }
-
-    def _silent(self, rows: pl.DataFrame) -> Design:
-        term, gene, intron, exon, change, length, count = _columns(
-            rows,
-            "term",
-            "gene",
-            "intron_offset",
-            "exon_offset",
-            "change",
-            "exon_length",
-            "exon_count",
-        )
-        in_intron = 2 * _INSIDE + _BEFORE + 1 + intron.clip(-_BEFORE, _PAST)
-        place = np.where(intron == 0, _exon_edge(exon), in_intron)
-        changes = len(_BASE_CHANGES) + 1
-        rna = term == Term.NON_CODING
-        return {
-            "consequence": Category(term, len(Term)),
-            "place": Category(place, _JUNCTION_PLACES),
-            "base_change": Category(place * changes + change, _JUNCTION_PLACES * changes),
-            "untranslated_intron": (intron != 0) & (rows["progress"].to_numpy() < 0),
-            "short_rna": rna & (count == 1) & (length < _SHORT_RNA),
-            "mitochondrial_rna": rna & self._mitochondrial[gene],
-        }
-
 
 def _columns(rows: pl.DataFrame, *names: str) -> list[Ints]:
     return [rows[name].to_numpy().astype(np.intp, copy=False) for name in names]
@@ -208,11 +165,52 @@ def _constraint(genes: pl.DataFrame) -> pl.DataFrame:
     return values.select((pl.all() - pl.all().median()).fill_null(0))
 
 
-def _domain_cover(domains: pl.DataFrame, proteins: Proteins) -> Bools:
-    """Return whether each of `Proteins.residues` lies in a domain."""
-    offsets, _ = proteins.spans(domains["gene_id"].to_numpy())
-    order = np.argsort(starts := offsets + domains["start"].to_numpy() - 1)
-    ends = np.maximum.accumulate((offsets + domains["end"].to_numpy())[order])
-    starts = np.maximum(starts[order], np.append(0, ends[:-1]))
-    edges = np.append(np.column_stack([starts, ends]), len(proteins.residues))
-    return np.repeat(np.arange(len(edges)) % 2 == 1, np.diff(edges, prepend=0))
+def _domain_spans(proteins: Proteins) -> tuple[Ints, Ints]:
+    """Return where domains start in `Proteins.residues`, in order, and their reach so far."""
+    domains = proteins.domains.select("gene_id", "start", "end", "kind").filter(kind="domain")
+    gene_ids, start, end = _columns(domains, "gene_id", "start", "end")
+    offsets = np.append(-1, proteins.spans(gene_ids)[0])
+    starts, ends = offsets + np.append(0, start - 1), offsets + np.append(0, end)
+    order = np.argsort(starts, kind="stable")
+    return starts[order], np.maximum.accumulate(ends[order])
+
+
+def _loss(rows: pl.DataFrame) -> Design:
+    term, escapes, length, count = _columns(
+        rows, "term", "escapes_decay", "exon_length", "exon_count"
+    )
+    progress = rows["progress"].to_numpy()
+    splice = (term == Term.ACCEPTOR) | (term == Term.DONOR)
+    ends_early = splice | (term == Term.STOP_GAINED) | (term == Term.FRAMESHIFT)
+    stretch = np.searchsorted(_STRETCHES, progress) + 1
+    stretch = np.where(ends_early & (progress >= 0), stretch, 0)
+    return {
+        "consequence": Category(term, len(Term)),
+        "stretch": Category(2 * stretch + escapes * ends_early, 2 * (len(_STRETCHES) + 2)),
+        "untranslated_intron": splice & (progress < 0),
+        "in_frame_exon": splice & (length % 3 == 0),
+        "single_exon": count == 1,
+    }
+
+
+def _silent(rows: pl.DataFrame) -> Design:
+    kind, intron, exon, change = _columns(rows, "kind", "intron_offset", "exon_offset", "change")
+    in_intron = 2 * _INSIDE + _BEFORE + 1 + intron.clip(-_BEFORE, _PAST)
+    place = np.where(intron == 0, _exon_edge(exon), in_intron)
+    changes = len(_BASE_CHANGES) + 1
+    return {
+        "consequence": Category(kind, len(Term)),
+        "place": Category(place, _JUNCTION_PLACES),
+        "base_change": Category(place * changes + change, _JUNCTION_PLACES * changes),
+    }
+
+
+def _kind(term: pl.Expr) -> pl.Expr:
+    """Return the term whose weights an outcome takes.
+
+    Laboratories seldom report a harmless change beside a gene or in a long RNA, so those would
+    look far worse than they are. They count as 3' UTR.
+    """
+    short = (pl.col("exon_count") == 1) & (pl.col("exon_length") < _SHORT_RNA)
+    remote = (term >= Term.UPSTREAM) | ((term == Term.NON_CODING) & ~short)
+    return pl.when(remote).then(pl.lit(Term.THREE_PRIME.value, pl.UInt8)).otherwise(term)

@@ -13,6 +13,8 @@ from varsleuth.reference.pack import Data
 from varsleuth.reference.ragged import Ints
 
 SOURCE = "allele-models"
+#: Ratios level off towards this, since labels err and alleles act in ways that no model sees.
+_GREATEST_RATIO = 8
 
 #: What a ratio is turned into: log-odds among the variants that laboratories have classified, or
 #: among those that they first called uncertain, or the ratio against healthy people's rare alleles.
@@ -48,10 +50,10 @@ class AlleleModels:
 
     def folds(self, rows: pl.DataFrame) -> Ints:
         """Return the fold of each row's gene."""
-        return self._folds[rows["gene"].to_numpy()]
+        return self._folds.take(rows["gene"].to_numpy())
 
     def builtin(self, group: str, rows: pl.DataFrame) -> Floats:
-        """Return the built-in log likelihood ratio, for missense by the best model of the protein."""
+        """Return the built-in log likelihood ratio, by each protein's best model."""
         if group != "missense":
             return self._plain(group, rows)
         best = np.full(len(self._folds), NO_SHARD)
@@ -92,6 +94,6 @@ class AlleleModels:
 def link(rows: pl.DataFrame, ratios: Floats) -> Design:
     """Return the terms that put a ratio on a scale."""
     return {
-        "consequence": Category(rows["term"].to_numpy().astype(np.intp), len(Term)),
-        "ratio": ratios,
+        "consequence": Category(rows["kind"].to_numpy().astype(np.intp), len(Term)),
+        "ratio": _GREATEST_RATIO * np.tanh(ratios / _GREATEST_RATIO),
     }

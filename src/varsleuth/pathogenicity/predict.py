@@ -19,9 +19,17 @@ TRUNCATING = TERMS[: Term.START_LOST + 1]
 ALTERING = TERMS[: Term.MISSENSE + 1]
 
 #: An allele with this chance of altering the protein is never shown as silent.
-_FAIR_CHANCE = 0.05
+_FAIR_CHANCE = 0.1
 #: From this SpliceAI score on, an allele is at least as suspect as a silent one would be there.
 _MAY_SPLICE = 0.1
+#: These score no other consequence, but may have scored another transcript: hence finite odds.
+_MISSENSE_SCORES = (
+    "score_alphamissense",
+    "score_revel",
+    "score_polyphen2_hvar",
+    "call_polyphen2_hvar",
+)
+_MISSENSE_ODDS = 50
 _TERM_BITS, _GENE_BITS = 5, 27
 #: Of a long substitution, so many residues after the first are scored.
 _MOST_RESIDUES = 20
@@ -47,11 +55,11 @@ def predict(
       among variants that laboratories have classified, or that were `once_uncertain`.
     - `effect`: the log likelihood ratio of a pathogenic allele to a healthy person's rare one.
     """
-    models = data.view(stored_models)
+    models, outcomes = data.view(stored_models), _weigh_missense(outcomes)
     rows = models.features.describe(outcomes)
     verdicts = _judge(models, outcomes, rows, "uncertain" if once_uncertain else "classified")
     pair = outcomes["allele_id"].to_numpy().astype(np.uint64) << _GENE_BITS
-    pair |= rows["gene"].to_numpy().astype(np.uint64)
+    pair |= outcomes["gene_id"].rank("dense").to_numpy()
     terms = rows["term"].to_numpy()
     order = np.argsort(pair << _TERM_BITS | terms, kind="stable")
     options = _Options(pair[order], terms[order], outcomes["outcome_p"].to_numpy()[order])
@@ -66,6 +74,17 @@ def predict(
         pathogenicity=options.mean(probability(verdicts.pathogenicity[order])),
         effect=np.log(options.mean(np.exp(verdicts.effect[order]))),
     )
+
+
+def _weigh_missense(outcomes: pl.DataFrame) -> pl.DataFrame:
+    """Favour the missense outcome of an allele that a predictor of missense alone has scored."""
+    if not (columns := [name for name in _MISSENSE_SCORES if name in outcomes]):
+        return outcomes
+    scored = pl.any_horizontal(pl.col(columns).is_not_null())
+    favoured = scored & (pl.col("consequence") == TERMS[Term.MISSENSE])
+    weight = pl.col("outcome_p") * (1 + favoured * (_MISSENSE_ODDS - 1))
+    total = weight.sum().over("allele_id", "gene_id")
+    return outcomes.with_columns(outcome_p=(weight / total).cast(pl.Float32))
 
 
 def _judge(
@@ -94,7 +113,7 @@ def _judge(
         exonic = rows["term"].is_between(Term.INSERTION, Term.MISSENSE)
         places = (exonic & (scores[SPLICING] >= _MAY_SPLICE)).arg_true().to_numpy()
         unaided = verdicts[0, places]
-        silent = rows[places].with_columns(term=pl.lit(Term.SYNONYMOUS.value, pl.UInt8))
+        silent = rows[places].with_columns(kind=pl.lit(Term.SYNONYMOUS.value, pl.UInt8))
         consider("silent", places, silent, scores.select(SPLICING))
         verdicts[0, places] = unaided
     return _Verdicts(*verdicts)
@@ -106,7 +125,8 @@ def _later_residues(outcomes: pl.DataFrame) -> list[pl.DataFrame]:
     several = (pl.col("aa_alt").str.len_bytes() > 1) & (
         pl.col("consequence") == TERMS[Term.MISSENSE]
     )
-    rest, found = outcomes.with_row_index().filter(several), []
+    rest = outcomes.with_row_index().filter(several)
+    found: list[pl.DataFrame] = []
     while len(rest) and len(found) < _MOST_RESIDUES:
         rest = rest.with_columns(letters.str.slice(1), pl.col("residue") + 1)
         found.append(rest.filter(pl.col("aa_ref").str.head(1) != pl.col("aa_alt").str.head(1)))
@@ -131,13 +151,13 @@ class _Options:
         return (np.bincount(self._pair, values * self._chances) / self._totals).astype(np.float32)
 
     def shown(self) -> Ints:
-        """Return each pair's likeliest outcome of its likeliest term, or likeliest altering term."""
+        """Return each pair's likeliest outcome of its likeliest term, an altering one if fair."""
         preferred = (self.terms < len(ALTERING)) & (self.altering[self._pair] >= _FAIR_CHANCE)
         merit = 2.0 * preferred + self.term_chance + self._chances / 1000
         best = np.flatnonzero(
             merit == np.maximum.reduceat(merit, np.flatnonzero(self._new_pair))[self._pair]
         )
-        return best[np.diff(self._pair[best], prepend=-1) > 0]
+        return best.compress(np.diff(self._pair[best], prepend=-1) > 0)
 
     def alternatives(self) -> pl.Series:
         """Return each pair's terms with their chances, or null where it has only one."""

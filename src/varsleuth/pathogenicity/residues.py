@@ -49,12 +49,12 @@ class Shard:
 
     def level(self, gene: Ints, residue: Ints) -> Floats:
         """Return the log likelihood ratio of a typical change to each residue."""
-        return self._levels[self._start[gene] + residue] * np.float32(LEVEL_STEP)
+        return np.asarray(self._levels[self._start[gene] + residue] * LEVEL_STEP, np.float32)
 
     def departure(self, gene: Ints, residue: Ints, ref: Ints, alt: Ints) -> Floats:
         """Return what each particular change adds to that."""
         codes = self._codes[self._start[gene] + residue]
-        return self._profiles[ref, codes, alt].astype(np.float32)
+        return np.asarray(self._profiles[ref, codes, alt], np.float32)
 
 
 def shards(data: Data) -> list[Shard]:

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
-from varsleuth.annotate.evidence import gather
 from varsleuth.api.score import Scorer
 from varsleuth.errors import VarSleuthError
 from varsleuth.genome import Build, contig_codes
@@ -49,12 +48,9 @@ def look_up(q: Text, data: DataOf, build: Build = "GRCh38") -> list[dict[str, An
 
     A row has the columns of `varsleuth score`, and the installed sources' evidence.
     """
-    rows = Scorer(data).queries([q], build).with_row_index("allele_id")
-    rows = rows.with_columns(contig_codes(rows["chrom"]))
-    evidence = gather(rows.select("allele_id", "contig", "pos", "ref", "alt"), data, build)
-    span = {"end": pl.col("pos") + pl.col("ref").str.len_bytes() - 1, "kind": pl.lit("small")}
-    rows = rows.join(evidence, "allele_id", maintain_order="left").with_columns(**span)
-    return rows.drop("allele_id").to_dicts()
+    rows = Scorer(data).queries([q], build, with_evidence=True)
+    end = pl.col("pos") + pl.col("ref").str.len_bytes() - 1
+    return rows.with_columns(contig_codes(rows["chrom"]), end=end, kind=pl.lit("small")).to_dicts()
 
 
 @router.post("/api/calls")

@@ -30,11 +30,12 @@ class Examples(NamedTuple):
 
 @dataclass
 class Forest:
-    """A forest's answer to each pattern, its Gini importances and its out-of-bag figures."""
+    """A forest's answer to each pattern, its Gini importances, and how it does out of bag."""
 
     trees: int
     answers: NDArray[np.float64]
     importance: NDArray[np.float64]
+    out_of_bag: tuple[NDArray[np.int64], NDArray[np.float64]]
     auc: float
     error: float
 
@@ -59,7 +60,9 @@ def grow(
             judged = voters > 0
             labels, scores = examples.labels[judged], votes[judged] / voters[judged]
             auc, error = roc_auc_score(labels, scores), np.mean((scores > 0.5) != labels)
-            yield Forest(size, answers / size, importance / size, float(auc), float(error))
+            yield Forest(
+                size, answers / size, importance / size, (labels, scores), float(auc), float(error)
+            )
 
 
 def cross_validate(examples: Examples, encoded: Matrix, model: Any) -> list[float]:

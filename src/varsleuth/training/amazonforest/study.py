@@ -16,6 +16,7 @@ from varsleuth.pathogenicity.amazonforest import FOREST, PREDICTORS, SHAPE
 from varsleuth.training.amazonforest import encodings, plots
 from varsleuth.training.amazonforest.encodings import Matrix
 from varsleuth.training.amazonforest.learners import Examples, Forest, cross_validate, grow
+from varsleuth.training.metrics import evaluation, write_run
 
 _SIZES = (50, 100, 200, 300, 400, 500, 600, 800, 1000)
 _FINAL_FEATURES = 2
@@ -44,6 +45,8 @@ def run_study(examples: Examples, folder: Path, trees: int) -> dict[str, Any]:
     }
     with staged_folder(folder) as stage:
         np.save(stage / FOREST.name, forest.answers.reshape(SHAPE).astype(np.float32))
+        curves = [evaluation("AmazonForest, out of bag", *forest.out_of_bag)]
+        write_run(stage, "amazonforest", examples.labels, curves, _importance(forest))
         (stage / "summary.json").write_text(json.dumps(summary, indent=1) + "\n")
         grid.write_csv(stage / "forests.tsv", separator="\t", float_precision=4)
         autoencoders.write_csv(stage / "autoencoders.tsv", separator="\t", float_precision=4)

@@ -3,7 +3,7 @@
 There is one head for each fold of genes, fitted on the other folds.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -13,11 +13,11 @@ from varsleuth.proteins import AMINO_ACIDS
 from varsleuth.training.folds import FOLDS
 
 _LETTERS = len(AMINO_ACIDS)
-_UNITS = 32
+_UNITS = 64
 _WINDOWS = (3, 9, 33, 129)
 _CONTEXT = 2 * _LETTERS + 2 * (len(_WINDOWS) + 2)
-_BATCH, _EPOCHS, _RATE = 512, 5, 3e-3
-_DECAY, _DROPOUT = 3.0, 0.3
+_BATCH, _EPOCHS, _RATE = 512, 5, 5e-3
+_DECAY, _DROPOUT = 1.5, 0.2
 _RARE_PAIR = 0.03  # the emphasis of a substitution that no single base change makes
 
 
@@ -75,11 +75,10 @@ class Heads(nn.Module):
             hidden = hidden * functional.dropout(torch.ones_like(self.scale), _DROPOUT)
         inputs = hidden @ self.project[folds] + sites.context @ self.mix[folds] + self.bias[folds]
         units = functional.gelu(inputs)
-        level, gain = (units @ self.shared[folds]).split(1, -1)
+        level, gain = torch.chunk(units @ self.shared[folds], 2, -1)
         odds = sites.context[:, :_LETTERS]
-        return (
-            level + (gain - 1) * odds + units @ self.letter[folds] + self.pair[folds][:, sites.ref]
-        )
+        letters = units @ self.letter[folds] + self.pair[folds][:, sites.ref]
+        return torch.add(level + (gain - 1) * odds, letters)
 
 
 def fit_heads(sites: Sites, alt: Tensor, label: Tensor, weight: Tensor, fold: Tensor) -> Heads:
@@ -91,9 +90,14 @@ def fit_heads(sites: Sites, alt: Tensor, label: Tensor, weight: Tensor, fold: Te
     seen = torch.bincount(sites.ref * _LETTERS + alt, minlength=_LETTERS**2).view(_LETTERS, -1)
     heads.emphasis = (seen / seen.amax(1, keepdim=True).clamp_min(1)).sqrt() + _RARE_PAIR
     others = [p for p in heads.parameters() if p is not heads.project]
-    groups = [{"params": [heads.project], "weight_decay": _DECAY}, {"params": others}]
+    groups: list[dict[str, Any]] = [
+        {"params": [heads.project], "weight_decay": _DECAY},
+        {"params": others},
+    ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05)
-    batches = [rows for _ in range(_EPOCHS) for rows in torch.randperm(len(alt)).split(_BATCH)]
+    batches = [
+        rows for _ in range(_EPOCHS) for rows in torch.split(torch.randperm(len(alt)), _BATCH)
+    ]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, len(batches), pct_start=0.1)
     for rows in batches:
         ratios = heads(sites.take(rows))[:, torch.arange(len(rows)), alt[rows]]

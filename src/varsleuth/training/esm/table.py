@@ -145,7 +145,7 @@ def _cluster(heads: Heads, ref: Tensor, ratios: Tensor) -> Tensor:
     """Return the profiles that best stand for the departures at each amino acid."""
     _, departures = _split(heads, ref, ratios)
     profiles = torch.zeros(OTHER, _PROFILES, OTHER)
-    for letter in ref.unique():
+    for letter in np.unique(ref.numpy()).tolist():
         own = departures[ref == letter].numpy()
         clusters = KMeans(
             min(_PROFILES, len(own)), init="random", n_init=1, max_iter=15, random_state=0
@@ -158,7 +158,7 @@ def _cluster(heads: Heads, ref: Tensor, ratios: Tensor) -> Tensor:
 def _encode(heads: Heads, profiles: Tensor, ref: Tensor, ratios: Tensor) -> tuple[Tensor, Tensor]:
     levels, departures = _split(heads, ref, ratios)
     codes = torch.zeros(len(ref), dtype=torch.uint8)
-    for letter in ref.unique():
+    for letter in np.unique(ref.numpy()).tolist():
         centres, own = profiles[letter] * heads.emphasis[letter].sqrt(), ref == letter
         distances = torch.addmm(centres.square().sum(1), departures[own], centres.T, alpha=-2)
         codes[own] = torch.from_numpy(distances.numpy().argmin(1).astype(np.uint8))

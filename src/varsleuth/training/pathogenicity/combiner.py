@@ -16,7 +16,7 @@ _QUANTILES = (0.005, 0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.995)
 #: A predictor needs this many examples of each label, and one set of scores gives at most so many.
 _FEWEST, _MOST = 40, 12_000
 #: The redundancy of two predictors that no example has together, and the pull towards it.
-_USUAL_REDUNDANCY, _PULL = 0.7, 3.0
+_USUAL_REDUNDANCY, _PULL = 0.7, 0.5
 _STEPS = 150
 
 

@@ -10,7 +10,8 @@ from varsleuth.reference.ragged import Ints
 RATIOS = tuple(1124 ** (1 / root) for root in (2, 4, 8))
 
 _GRID = np.linspace(-8, 8, 321)
-_WINDOW, _FEWEST = 11, 100
+#: A window spans so many steps of the grid, and counts if it holds this share of the variants.
+_WINDOW, _LEAST_SHARE = 11, 0.01
 _RESAMPLES, _CONFIDENCE = 500, 0.95
 
 
@@ -28,9 +29,9 @@ def find_cuts(log_odds: Floats, labels: Ints, genes: Ints) -> dict[str, list[flo
         counts = draws @ sparse.coo_array(cells, (draws.shape[1], len(_GRID)))
         windows = ndimage.convolve1d(counts, np.ones(_WINDOW), mode="constant")
         shares.append((windows + 0.5) / (counts.sum(axis=1, keepdims=True) + 1))
-    filled = (
-        np.convolve(np.bincount(place, minlength=len(_GRID)), np.ones(_WINDOW), "same") >= _FEWEST
-    )
+    filled = np.convolve(
+        np.bincount(place, minlength=len(_GRID)), np.ones(_WINDOW), "same"
+    ) >= _LEAST_SHARE * len(labels)
     low, high = np.quantile((shares[1] / shares[0])[:, filled], [1 - _CONFIDENCE, _CONFIDENCE], 0)
     chances = special.expit(_GRID[filled]).round(4)
     above, below = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)

@@ -47,7 +47,7 @@ def read_examples(path: Path, data: Data, build: Build | None) -> pl.DataFrame:
 
 
 def settle(outcomes: pl.DataFrame, alleles: pl.DataFrame) -> pl.DataFrame:
-    """Keep the outcomes that agree with an allele's `missense` and `protein_change`, such as R4P."""
+    """Keep the outcomes that agree with an allele's `missense` and `protein_change` (R4P)."""
     stated = alleles.select(
         "allele_id", "missense", new=pl.col("protein_change").str.extract(r"\d([A-Z])$")
     )

@@ -21,6 +21,7 @@ from varsleuth.pathogenicity.meta import SPLICING, damage_scores
 from varsleuth.pathogenicity.models import SOURCE, AlleleModels, Scale, link
 from varsleuth.pathogenicity.residues import MODELS
 from varsleuth.reference.pack import Data, Manifest, write_source
+from varsleuth.training.metrics import evaluation, write_run
 from varsleuth.training.pathogenicity.combiner import fit_combiner
 from varsleuth.training.pathogenicity.cuts import find_cuts
 from varsleuth.training.pathogenicity.logistic import Doubles, fit_additive
@@ -50,6 +51,7 @@ def write_models(examples: pl.DataFrame, data: Data, pack: Path) -> None:
     with write_source(pack, manifest) as writer:
         writer.table("weights", table)
         writer.table("genes", pl.DataFrame({"gene_id": features.gene_ids, "fold": folds}))
+    trainer.write_metrics(pack)
 
 
 class _Trainer:
@@ -144,7 +146,7 @@ class _Trainer:
         )
 
     def _effect_weights(self) -> dict[str, Doubles]:
-        """Weigh healthy people's alleles so that their missense is as many as the benign missense."""
+        """Weigh healthy people's alleles so that their missense equals the benign missense."""
         missense = self._groups["missense"].filter(label=0)
         healthy = int(missense["healthy"].sum())
         weights = {}
@@ -170,6 +172,31 @@ class _Trainer:
         both = pl.concat(groups.values()).drop_nulls("cadd")
         pairs = [probability(both["log_odds"].to_numpy()), both["cadd"].to_numpy()]
         self.weights["phred"] = np.quantile(pairs, _PHRED_RANKS, axis=1).T.astype(np.float32)
+
+    def write_metrics(self, folder: Path) -> None:
+        """Record how each group does on held-out genes, and each predictor's range of ratios."""
+        models, curves = self._models, []
+        groups = {group: rows.filter(_CLASSIFIED) for group, rows in self._groups.items()}
+        missense = groups["missense"]
+        scored = missense.filter(pl.any_horizontal(pl.col(self._predictors).is_not_null()))
+        meta = models.combined(
+            "missense", scored, scored["ratio"].to_numpy(), scored[self._predictors]
+        )
+        judged = [
+            (f"Built-in, {g}", g, rows, rows["ratio"].to_numpy()) for g, rows in groups.items()
+        ]
+        for name, group, rows, ratios in [
+            *judged,
+            ("Meta-predictor, missense", "missense", scored, meta),
+        ]:
+            chances = probability(models.rescale(group, rows, ratios, "classified"))
+            curves.append(evaluation(name, rows["label"].to_numpy(), chances))
+        labels = np.concatenate([rows["label"] for rows in groups.values()])
+        heights = np.ptp(self.weights["missense-meta/heights"].mean(axis=0), axis=-1)
+        reach = dict(
+            zip(self.details["predictors"]["missense"], np.ravel(heights).tolist(), strict=False)
+        )
+        write_run(folder, SOURCE, labels, curves, reach)
 
 
 def _stack(designs: list[Design]) -> Design:
