@@ -83,6 +83,12 @@ def test_the_same_alleles_are_named_when_the_phenotype_points_to_them(report, si
     assert gene in report([(site, HET)], hpo)[1]
 
 
+def test_a_model_that_names_no_disease_is_shown_the_best_fitting_one(report):
+    text = words(report([(FGFR3, HET)], model="deeppvp")[1])
+    assert re.search("FGFR3 (Hypo|A)chondroplasia", text)
+    assert "does not split it into parts" in text
+
+
 def test_a_highlighted_gene_is_always_named(report, tmp_path):
     (tmp_path / "genes.txt").write_text("BRCA2\n")
     assert "BRCA2" in report([(BRCA2, HET)], highlight=tmp_path / "genes.txt")[1]

@@ -116,7 +116,7 @@ def test_calls_get_the_forests_answer(client):
         ("significance=benign", []),
         ("significance=likely_benign", ["BRCA2"]),
         ("disease=alzheimer disease&view=reclassified", ["APP"]),
-        ("view=reclassified&consequence=stop gained&chrom=7", ["CFTR"]),
+        ("view=reclassified&consequence=stop gained&chrom=19", ["LDLR"]),
         ("view=high&gene=BRCA1", ["BRCA1"]),
         ("view=high&gene=APP", []),
         ("offset=1&limit=2", ["CFTR", "BRCA2"]),

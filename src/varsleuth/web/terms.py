@@ -6,6 +6,7 @@ import polars as pl
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from varsleuth.outputs.report.render import term_labels
 from varsleuth.phenotype.corpus import disease_information
 from varsleuth.reference.ontology import Ontology, name_key
 from varsleuth.reference.pack import Data
@@ -40,7 +41,7 @@ def search_terms(q: Text, data: DataOf) -> list[Term]:
 
 def labelled(ids: list[str], data: Data) -> list[Term]:
     """Return the terms that have these ids."""
-    return [Term(id=term, label=data.view(Ontology).label(term)) for term in dict.fromkeys(ids)]
+    return [Term(id=term, label=label) for term, label in term_labels(data, ids).items()]
 
 
 def _by_words(text: str, data: Data) -> list[Term]:

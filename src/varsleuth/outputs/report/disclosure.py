@@ -67,10 +67,8 @@ def _with_fit(genes: pl.DataFrame, result: Result, data: Data) -> pl.DataFrame:
     """Judge another model's genes by the default model's phenotype score."""
     if _FIT in genes:
         return genes
-    terms = [term for term in result.summary["case"]["terms"] if term.startswith("HP:")]
-    best = score_phenotype(data, terms).genes.select(
-        "gene_id", pl.col("fit").alias(_FIT), best="disease"
-    )
+    fits = score_phenotype(data, result.summary["case"]["terms"]).genes
+    best = fits.select("gene_id", pl.col("fit").alias(_FIT), best="disease")
     joined = genes.join(best, on="gene_id", how="left", maintain_order="left")
     return joined.with_columns(disease=pl.coalesce("disease", "best"))
 

@@ -18,6 +18,7 @@ from varsleuth.outputs.report.pages import STATIC, template_engine
 from varsleuth.outputs.result import Result
 from varsleuth.outputs.words import verdict
 from varsleuth.phenotype.matches import term_matches
+from varsleuth.phenotype.terms import is_mouse
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.ontology import Ontology
@@ -49,7 +50,7 @@ def _engine() -> Environment:
 
 def _contents(result: Result, data: Data) -> dict[str, Any]:
     summary, best = result.summary, result.genes.head(LISTED_GENES)
-    genes = nameable(best, result, data).to_dicts()
+    genes = _with_condition(nameable(best, result, data), data).to_dicts()
     ranks = pl.col("rank").is_in([gene["candidate"] for gene in genes])
     alleles = result.variants.filter(ranks).to_dicts()
     for gene in genes:
@@ -58,8 +59,8 @@ def _contents(result: Result, data: Data) -> dict[str, Any]:
         "summary": summary,
         **_verdict(result, genes),
         "files": [PurePath(path).name for path in summary["inputs"].get("vcf", ())],
-        "terms": _labels(data, summary["case"]["terms"]),
-        "excluded": _labels(data, summary["case"]["excluded"]),
+        "terms": term_labels(data, summary["case"]["terms"]),
+        "excluded": term_labels(data, summary["case"]["excluded"]),
         "gaps": gaps(result),
         "genes": genes,
         "considered": len(best),
@@ -67,6 +68,19 @@ def _contents(result: Result, data: Data) -> dict[str, Any]:
         "pedigree": drawings.pedigree(summary["family"]),
         "reasons": REASONS,
     }
+
+
+def _with_condition(genes: pl.DataFrame, data: Data) -> pl.DataFrame:
+    """Add the name of each row's disease, or words for its having none."""
+    diseases = data.view(Diseases)
+    names = diseases.table.select("disease", named="disease_name")
+    none = (
+        pl.when(pl.col("gene_id").is_in(diseases.links["gene_id"].implode()))
+        .then(pl.lit("None of its known diseases"))
+        .otherwise(pl.lit("No known disease"))
+    )
+    joined = genes.join(names, on="disease", how="left", maintain_order="left")
+    return joined.with_columns(condition=pl.coalesce("named", none))
 
 
 def _verdict(result: Result, genes: list[_Row]) -> dict[str, Any]:
@@ -79,10 +93,11 @@ def _verdict(result: Result, genes: list[_Row]) -> dict[str, Any]:
     return {"verdict": text or verdict(result), "found": found, "unnamed": unnamed}
 
 
-def _labels(data: Data, terms: list[str]) -> dict[str, str]:
+def term_labels(data: Data, terms: list[str]) -> dict[str, str]:
+    """Return the label of each HP or MP id."""
+
     def label(term: str) -> str:
-        mouse = term.startswith("MP:")
-        return (data.view(Ontology, "mouse") if mouse else data.view(Ontology)).label(term)
+        return (data.view(Ontology, "mouse") if is_mouse(term) else data.view(Ontology)).label(term)
 
     return {term: label(term) for term in terms}
 
@@ -107,5 +122,4 @@ def _matches(disease: str | None, result: Result, data: Data) -> list[_Row]:
     if disease is None or disease not in data.view(Diseases):
         return []
     case = result.summary["case"]
-    present, absent = ([t for t in case[k] if t.startswith("HP:")] for k in ("terms", "excluded"))
-    return term_matches(data, present, absent, disease).to_dicts()
+    return term_matches(data, case["terms"], case["excluded"], disease).to_dicts()

@@ -1,6 +1,7 @@
 // The Patient page. Files are read as soon as they are chosen, and terms re-rank as they change.
 
 const PEDIGREE = /\.(ped|fam|ya?ml|json)(\.txt)?$/i;
+const INDEX = /\.(tbi|csi|idx)$/i;
 const POLL_MS = 150;
 const STATES = { waiting: "Waiting for other cases…", reading: "Reading and annotating…" };
 
@@ -39,9 +40,11 @@ function clearCase(names) {
 
 // One pedigree joins the VCFs already chosen, and the reverse. New VCFs in place of old ones
 // are another patient, who must not inherit the last one's pedigree, fields or terms.
-function choose(chosen) {
+async function choose(given) {
+  const chosen = given.filter((file) => !INDEX.test(file.name));
   const hasVcf = (list) => !list.every(isPedigree);
   if (!chosen.length) return;
+  if (chosen.filter(isPedigree).length > 1) throw new Error("Choose one pedigree, not several.");
   if (hasVcf(chosen) && (current || hasVcf(files)) && current?.state !== "failed") newCase();
   files = [...files.filter((old) => chosen.every((f) => isPedigree(f) !== isPedigree(old))), ...chosen];
   return upload();

@@ -41,8 +41,4 @@ document.addEventListener("click", ({ target }) => {
   if (link) document.querySelector(link.hash).open = true;
 });
 
-addEventListener("beforeprint", () => {
-  for (const candidate of document.querySelectorAll(".candidate")) candidate.open = true;
-});
-
 makeSortable(document);
