@@ -10,9 +10,7 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import large_sources as large
 import polars as pl
@@ -20,6 +18,7 @@ from build_pack import build_pack
 from genomes import EXOME, write_genome
 from kills import kill_at_random
 from standard_set import fetch_standard_set
+from timing import VARSLEUTH, measure
 
 from varsleuth.api.data import plan_fetch
 from varsleuth.genome import BUILDS
@@ -27,7 +26,6 @@ from varsleuth.reference.alleles import AlleleSource
 from varsleuth.reference.pack import Source
 
 ROWS, CLINVAR_ROWS, SAMPLE_ROWS = 70_000_000, 4_000_000, 2_000_000
-VARSLEUTH = (sys.executable, "-m", "varsleuth")
 TERMS = "HP:0001156,HP:0001363,HP:0011304,HP:0010055"
 #: Reads a VCF, looks every allele up, and writes them all out with their scores.
 LOOK_UP = """
@@ -41,30 +39,6 @@ with open(sys.argv[3], "wb") as out:
         table = calls.alleles.select("chrom", "pos", "ref", "alt", "info", score)
         table.write_csv(out, separator="\\t", include_header=False)
 """
-
-
-class Cost(NamedTuple):
-    """What a process took."""
-
-    wall: float
-    cpu: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.wall:.2f} s wall, {self.cpu:.2f} s CPU, {self.megabytes:.0f} MB"
-
-
-def measure(*command, out: Path | str = os.devnull) -> Cost:
-    """Run a command to its end."""
-    start = time.perf_counter()
-    with Path(out).open("wb") as file:
-        process = subprocess.Popen(list(map(str, command)), stdout=file, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"This failed: {command}")
-    return Cost(
-        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    )
 
 
 def make(shared: Path, work: Path) -> None:

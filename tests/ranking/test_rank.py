@@ -12,6 +12,7 @@ from tests.builders import record, write_vcf
 from tests.ranking import patients as p
 from tests.ranking.patients import call
 from varsleuth import InputError
+from varsleuth.ranking.default import rows
 
 
 @pytest.mark.parametrize(
@@ -154,7 +155,7 @@ def plain(tmp_path_factory, data):
 
 def _spelled(order=range(6), prefix="", joined=True, padded=False, swapped=False):
     """One patient's calls, written in one of many equivalent ways."""
-    rows = [
+    sites = [
         (*p.CFTR_DELETION, "0/1"),
         (*p.CFTR_G551D, "0/1"),
         (*p.HFE, "1/1"),
@@ -162,7 +163,7 @@ def _spelled(order=range(6), prefix="", joined=True, padded=False, swapped=False
         (*p.RNU4_2, "0/1"),
         (*p.FGFR3[:3], "A,T" if joined else "A", "0/1"),
     ]
-    rows = [rows[place] for place in order] + ([] if joined else [(*p.FGFR3[:3], "T", "0/0")])
+    sites = [sites[place] for place in order] + ([] if joined else [(*p.FGFR3[:3], "T", "0/0")])
     pad = "GG" if padded else ""
     return [
         record(
@@ -172,7 +173,7 @@ def _spelled(order=range(6), prefix="", joined=True, padded=False, swapped=False
             ",".join(allele + pad for allele in alt.split(",")),
             *(["0/0", genotype] if swapped else [genotype, "0/0"]),
         )
-        for chrom, pos, ref, alt, genotype in rows
+        for chrom, pos, ref, alt, genotype in sites
     ]
 
 
@@ -218,3 +219,12 @@ def test_text_from_the_vcf_stays_text_in_a_spreadsheet(cli, tmp_path):
     vcf = write_vcf(tmp_path / "in.vcf", [call(p.FGFR3, id="=1+1")])
     cli("rank", vcf, "--hpo", "HP:0000256", "--out", tmp_path)
     assert pl.read_csv(tmp_path / "variants.tsv", separator="\t")["vcf_id"][0] == "'=1+1"
+
+
+def test_a_large_file_sheds_only_the_common_alleles_that_can_explain_nothing(ranked, monkeypatch):
+    monkeypatch.setattr(rows, "_SMALL_FILE", 0)
+    beside_cftr_exon, beside_fgfr3_exon = ("7", 117587850, "A", "G"), ("4", 1804540, "A", "G")
+    common = [call(site, frequency=0.2) for site in (p.HFE, beside_cftr_exon, beside_fgfr3_exon)]
+    result = ranked([*common, call(p.CFTR_G551D)], p.CYSTIC_FIBROSIS)
+    assert set(result.variants["pos"]) == {p.HFE[1], p.CFTR_G551D[1], beside_cftr_exon[1]}
+    assert "frequency of 5% or more" in varsleuth.explain(result, "4:1804540")

@@ -62,8 +62,8 @@ def frequencies(
         *((FROM_VCF, _from_vcf(sites, found)) for found in annotated),
     ]
     best = _highest(columns, len(sites))
-    unlisted = sites.with_row_index("row").filter(best["frequency"].fill_null(0) == 0)
-    respelled = _respelled(unlisted.filter(~SNV).drop("key"), sources) if sources else None
+    unlisted = sites.with_row_index("row").filter(best["frequency"].fill_null(0) == 0, ~SNV)
+    respelled = _respelled(unlisted.drop("key"), sources) if sources and len(unlisted) else None
     if respelled is None or respelled.is_empty():
         return best
     return best.with_columns(c.clone().scatter(respelled["row"], respelled[c.name]) for c in best)

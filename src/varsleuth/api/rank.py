@@ -119,7 +119,7 @@ def rank_prepared(prepared: Prepared, case: Case, choices: Choices) -> Result:
     """Rank a prepared patient under a phenotype. The VCF is not read again."""
     patient, ledger = _restricted(prepared, choices)
     scores = model_named(choices.model)(patient, case, choices.settings)
-    ledger = ledger.keeping(members(scores.candidates), "model_filter")
+    ledger = ledger.keeping(members(scores.candidates), scores.left_out_as)
     scores = with_inheritance(scores, choices.settings.inheritance, patient.alleles)
     ranked = rank_candidates(scores, ledger.in_play)
     variants = variant_table(ranked, patient, choices.highlight, scores.phenotype)

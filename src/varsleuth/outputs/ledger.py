@@ -14,6 +14,7 @@ REASONS = schema.REASONS | {
     "no_gene": "touches no gene",
     "failed_filter": "failed the caller's FILTER, and --pass-only was given",
     "outside_panel": "lies outside the genes or regions given with --panel",
+    "common": "has a frequency of 5% or more, and changes no protein of a known disease gene",
     "model_filter": "fails a filter of the model that was chosen with --model",
     "other_inheritance": "does not fit the inheritance given with --inheritance",
 }

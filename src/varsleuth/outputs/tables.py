@@ -47,7 +47,7 @@ def variant_table(
         .join(acmg.lazy(), on=["rank", "allele_id"], how="left")
         .select(*_VARIANT, EVIDENCE_COLUMNS, _WHERE_PRESENT)
         .sort("rank", "key")
-        .collect()
+        .collect(engine="in-memory")
     )
 
 
@@ -64,5 +64,5 @@ def gene_table(variants: pl.DataFrame, exclusive: bool) -> pl.DataFrame:
         .agg(pl.first(*_GENE), "alleles", EVIDENCE_COLUMNS.first(), candidate=pl.first("rank"))
         .with_row_index("rank", offset=1)
         .select("rank", *_GENE, "alleles", EVIDENCE_COLUMNS, "gene_id", "candidate")
-        .collect()
+        .collect(engine="in-memory")
     )

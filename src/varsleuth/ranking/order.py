@@ -44,14 +44,16 @@ def rank_candidates(scores: Scores, keys: pl.DataFrame) -> pl.DataFrame:
     Ties fall in the order of the alleles' `key`, so the order of the input decides nothing.
     """
     ordered = (
-        scores.candidates.join(keys, on="allele_id")
+        scores.candidates.select("score", "allele_id", "partner_id", "gene_id", "inheritance")
+        .with_row_index("row")
+        .join(keys, on="allele_id")
         .join(keys.select(partner_id="allele_id", partner_key="key"), on="partner_id", how="left")
         .sort(-pl.col("score"), "key", "partner_key", "gene_id", "inheritance")
-        .drop("key", "partner_key")
         .with_row_index("rank")
     )
-    firsts = members(ordered).sort("rank").unique(["allele_id", "gene_id"], keep="first")["rank"]
-    kept = ordered.filter(pl.col("rank").is_in(firsts.implode())).drop("rank")
+    alleles = ordered.unpivot(["allele_id", "partner_id"], index=["rank", "gene_id"]).drop_nulls()
+    firsts = alleles.group_by("value", "gene_id").agg(pl.min("rank"))["rank"]
+    kept = scores.candidates[ordered["row"].gather(firsts.unique().sort())]
     odds = pl.col("score").cast(pl.Float64).exp()
     probability = odds / (1 + (odds.sum() if scores.exclusive else odds))
     return kept.with_row_index("rank", offset=1).with_columns(probability=probability)

@@ -66,12 +66,14 @@ class Scores:
     Any `EVIDENCE_COLUMNS` add up to the score. If `exclusive`, the candidates and "no
     answer" are rival explanations, whose probabilities sum to 1. Otherwise each stands alone.
     `phenotype` has each gene's `score` in log-odds from the phenotype alone, if the model has one.
+    `left_out_as` is the reason recorded for an allele that is in no candidate.
     """
 
     candidates: pl.DataFrame
     exclusive: bool = False
     notes: tuple[str, ...] = ()
     phenotype: pl.DataFrame | None = None
+    left_out_as: str = "model_filter"
 
 
 Model = Callable[[Patient, Case, Settings], Scores]

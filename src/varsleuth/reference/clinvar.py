@@ -1,8 +1,11 @@
 """ClinVar: its classes and review stars, and the installed records."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from varsleuth.genome import Build
 from varsleuth.reference.pack import Data
@@ -94,8 +97,15 @@ class ClinVar:
 
     def by_rsid(self, rsids: Sequence[int]) -> pl.DataFrame:
         """Return `rsid`, `contig`, `pos`, `ref` and `alt` of the alleles that have `rsids`."""
-        wanted = pl.Series(rsids, dtype=pl.UInt64).implode()
-        return pl.concat(
-            batch.explode("rsids").filter(pl.col("rsids").is_in(wanted))
-            for batch in self.batches(["rsids", "contig", "pos", "ref", "alt"])
-        ).rename({"rsids": "rsid"})
+        numbers = np.array(rsids, np.uint64)
+        parts = [n for n, listed in enumerate(self._rsids) if np.isin(listed, numbers).any()]
+        columns = ["rsids", "contig", "pos", "ref", "alt"]
+        records = pl.concat(self._source.table(f"records-{n}", columns) for n in parts or [0])
+        found = records.explode("rsids").filter(pl.col("rsids").is_in(pl.Series(numbers).implode()))
+        return found.rename({"rsids": "rsid"})
+
+    @cached_property
+    def _rsids(self) -> list[NDArray[np.uint64]]:
+        """The rsIDs in each part of the records."""
+        lists = (batch.explode("rsids")["rsids"] for batch in self.batches(["rsids"]))
+        return [listed.drop_nulls().to_numpy() for listed in lists]

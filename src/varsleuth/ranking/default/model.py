@@ -39,7 +39,7 @@ def score(patient: Patient, case: Case, settings: Settings) -> Scores:
     fits = score_phenotype(patient.data, case.terms, case.excluded)
     rows = with_phenotype(patient.derived(candidate_rows), fits)
     best = weigh(rows, read_weights(settings.weights or WEIGHTS), settings.prior)
-    return Scores(best, exclusive=True, phenotype=fits.genes)
+    return Scores(best, exclusive=True, phenotype=fits.genes, left_out_as="common")
 
 
 def with_phenotype(rows: pl.DataFrame, fits: PhenotypeScores) -> pl.DataFrame:
@@ -58,11 +58,12 @@ def weigh(rows: pl.DataFrame, weights: Mapping[str, float], prior: float) -> pl.
         for term, group in TERMS.items()
     }
     terms["prior"] += math.log(prior / (1 - prior))
-    best = (
+    scored = (
         rows.lazy()
         .select("candidate", *CANDIDATES, "disease", **{EVIDENCE + t: x for t, x in terms.items()})
         .with_columns(score=pl.sum_horizontal(EVIDENCE_COLUMNS))
-        .sort("score", descending=True, maintain_order=True)
-        .unique("candidate", keep="first", maintain_order=True)
+        .collect(engine="in-memory")
     )
-    return best.collect()
+    best = scored.filter(pl.col("score") == pl.col("score").max().over("candidate"))
+    best = best.filter(pl.col("candidate").is_first_distinct())
+    return best.sort("score", descending=True, maintain_order=True)

@@ -27,7 +27,8 @@ _SAME_CHANGE, _SAME_RESIDUE = 2.0, 1.0
 _KNOWN_EFFECT, _KNOWN_FREQUENCY = 1.5, 3e-4
 #: The frequency of an allele that no source has seen.
 UNSEEN = 1e-6
-_RARE = 1e-3
+_RARE, _POLYMORPHIC, _COMMON = 1e-3, 0.01, 0.05
+_MAY_ALTER, _SMALL_FILE = 0.05, 5000
 _DOUBTED = ("refuted", "disputed", "none", "other", "susceptibility")
 
 
@@ -37,26 +38,40 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
     `link` is the row's place in `Diseases.links`, or null where it has no disease.
     """
     values = _allele_values(patient.alleles, patient.data.view(_genes_with_mane, patient.build))
+    links = patient.data.view(_links)
+    has_disease = pl.col("gene_id").is_in(links["gene_id"].implode())
+    kept = values.select(~_hopeless(has_disease)).to_series()
+    alleles, values = patient.alleles.filter(kept), values.filter(kept)
     too_frequent = (pl.col("log_frequency") + 3).clip(0)
     merit = pl.col("damage") + pl.col("reported") + pl.col("quality") - 3 * too_frequent
     suspect = (10 ** pl.col("log_frequency") < _RARE) & (pl.col("altering") > 0.5)
     candidates = (
         with_both_alleles(
-            patient.candidates(patient.alleles.with_columns(values.select(merit=merit))), values
+            patient.candidates(alleles.with_columns(values.select(merit=merit))), values
         )
         .join(patient.data.view(gene_profiles), on="gene_id", how="left")
         .join(values.group_by("gene_id").agg(suspects=suspect.sum()), on="gene_id", how="left")
         .with_columns(blind=not patient.has_frequencies)
         .with_row_index("candidate")
     )
-    links = patient.data.view(_links)
-    has_disease = pl.col("gene_id").is_in(links["gene_id"].implode())
     candidates = candidates.with_columns(has_disease=has_disease).filter(
         has_disease | (pl.col("inheritance") != Mode.LONE)
     )
     lone = pl.col("inheritance") == Mode.LONE
     known = candidates.join(links, on="gene_id").filter(~lone | pl.col("recessive"))
     return pl.concat([known, candidates.filter(~lone)], how="diagonal").sort("candidate", "link")
+
+
+def _hopeless(has_disease: pl.Expr) -> pl.Expr:
+    """Pick out the common alleles that make up most of an exome, and can explain nothing.
+
+    One stays if it alters a disease gene's protein, if ClinVar speaks for it, or if it could be a
+    weak allele in trans with a rare one. A small file is ranked whole, since that costs nothing.
+    """
+    frequency, altering = 10 ** pl.col("log_frequency"), pl.col("altering") > _MAY_ALTER
+    partnered = (altering & (frequency < _POLYMORPHIC)).any().over("gene_id")
+    spoken_for = (pl.col("reported") > 0) | (has_disease & (altering | partnered))
+    return (frequency >= _COMMON) & ~spoken_for & (pl.len() > _SMALL_FILE)
 
 
 def _allele_values(alleles: pl.DataFrame, with_mane: pl.Series) -> pl.DataFrame:
