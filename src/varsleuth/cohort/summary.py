@@ -14,8 +14,8 @@ from varsleuth.outputs.tsv import write_tsv
 
 #: Each case is summed up by the best candidates of this many genes, and named with a few of them.
 BEST_GENES, _NAMED_GENES = 10, 5
-#: An allele that was set aside for one of these reasons is still carried in the family.
-_STILL_CARRIED = ("relatives_only", "failed_filter", "model_filter", "other_inheritance")
+#: An allele that was set aside for any other reason is still carried in the family.
+_NOT_CARRIED = ("not_carried", "no_call", "screened_out")
 _SHOWN = {
     **dict.fromkeys(("gene", "inheritance"), pl.String),
     "probability": pl.Float64,
@@ -100,7 +100,7 @@ def _best(folder: Path, case: Mapping[str, Any]) -> pl.LazyFrame:
 
 
 def _carried(folder: Path, case: Mapping[str, Any], wanted: pl.Series) -> pl.LazyFrame:
-    aside = _stored(folder, "set_aside").filter(pl.col("reason").is_in(_STILL_CARRIED))
+    aside = _stored(folder, "set_aside").filter(~pl.col("reason").is_in(_NOT_CARRIED))
     keys = pl.concat([_stored(folder, "variants").select("key"), aside.select("key")])
     return keys.filter(pl.col("key").is_in(wanted.implode())).with_columns(
         pl.lit(case[name]).alias(name) for name in ("build", "family")
