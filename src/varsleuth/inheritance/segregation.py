@@ -168,7 +168,7 @@ class _Loci:
         if len(self.alleles) == 2:
             return _BOTH_IN_TRANS
         dose = 1 if self.mode in (Mode.DOMINANT, Mode.LONE) else 2
-        return (_doses(self.family.patient, self.linkage) == dose).astype(float)
+        return np.where(_doses(self.family.patient, self.linkage) == dose, 1.0, 0.0)
 
     def _seen(self, member: Member, ids: pl.Series) -> Floats:
         """Return the chance of a relative's calls, by their two haplotypes and the row."""
