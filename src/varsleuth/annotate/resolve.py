@@ -89,7 +89,8 @@ def _contig(name: str, build: Build, data: Data) -> int:
 def _transcript(change: DnaChange | ProteinChange, context: Context, genes: Genes) -> int:
     """Return the transcript named, in any version, or the gene's first that has the residue."""
     table, stem = context.transcripts.table, change.owner.partition(".")[0]
-    same = (pl.col(name).str.split(".").list.first() == stem for name in ("name", "ensembl"))
+    names = pl.col("name", "ensembl")
+    same = (names == stem) | names.str.starts_with(f"{stem}.")
     rows = table.select(pl.any_horizontal(same).arg_true()).to_series().to_list()
     if not rows and (gene_id := genes.resolve(change.owner)):
         rows = (table["gene_id"] == gene_id).arg_true().to_list()

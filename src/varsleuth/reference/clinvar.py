@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from varsleuth.genome import Build
 from varsleuth.reference.pack import Data
@@ -97,15 +95,9 @@ class ClinVar:
 
     def by_rsid(self, rsids: Sequence[int]) -> pl.DataFrame:
         """Return `rsid`, `contig`, `pos`, `ref` and `alt` of the alleles that have `rsids`."""
-        numbers = np.array(rsids, np.uint64)
-        parts = [n for n, listed in enumerate(self._rsids) if np.isin(listed, numbers).any()]
-        columns = ["rsids", "contig", "pos", "ref", "alt"]
-        records = pl.concat(self._source.table(f"records-{n}", columns) for n in parts or [0])
-        found = records.explode("rsids").filter(pl.col("rsids").is_in(pl.Series(numbers).implode()))
-        return found.rename({"rsids": "rsid"})
+        return self._named.filter(pl.col("rsid").is_in(pl.Series(rsids, dtype=pl.UInt64).implode()))
 
     @cached_property
-    def _rsids(self) -> list[NDArray[np.uint64]]:
-        """The rsIDs in each part of the records."""
-        lists = (batch.explode("rsids")["rsids"] for batch in self.batches(["rsids"]))
-        return [listed.drop_nulls().to_numpy() for listed in lists]
+    def _named(self) -> pl.DataFrame:
+        batches = self.batches(["rsids", "contig", "pos", "ref", "alt"])
+        return pl.concat(batch.explode("rsids") for batch in batches).rename({"rsids": "rsid"})
