@@ -228,3 +228,13 @@ def test_a_large_file_sheds_only_the_common_alleles_that_can_explain_nothing(ran
     result = ranked([*common, call(p.CFTR_G551D)], p.CYSTIC_FIBROSIS)
     assert set(result.variants["pos"]) == {p.HFE[1], p.CFTR_G551D[1], beside_cftr_exon[1]}
     assert "frequency of 5% or more" in varsleuth.explain(result, "4:1804540")
+
+
+@pytest.mark.parametrize("model", ["default", "exomiser-recipe", "deeppvp"])
+def test_calls_that_are_all_set_aside_still_give_a_result_to_ask(ranked, tmp_path, data, model):
+    repeat = record("4", 3074876, "C", "<STR40>", "0/1", info="END=3074933")
+    result = ranked([call(p.INTERGENIC), repeat], p.DWARFISM, model=model)
+    varsleuth.write_result(result, tmp_path, data)
+    varsleuth.export(result, tmp_path, "all", data)
+    assert result.summary["repeats_not_assessed"][0]["alt"] == "<STR40>"
+    assert "repeat-expansion" in varsleuth.explain(tmp_path, "HTT", data)

@@ -36,10 +36,6 @@ _NO_FREQUENCIES = (
 )
 
 
-class NothingToRankError(InputError):
-    """The patient carries no allele in or beside a gene."""
-
-
 @dataclass(frozen=True)
 class Prepared:
     """A patient who is ready to be ranked under any phenotype, and what was learnt on the way."""
@@ -82,6 +78,12 @@ def prepare_calls(
     genotypes = calls.genotypes.filter(pl.col("sample").is_in(family.samples))
     own = genotypes.filter(pl.col("sample") == family.proband, pl.col("copies") > 0)
     carried = calls.alleles.join(own, on="allele_id", how="semi")
+    ledger = Ledger.of(calls).keeping(carried, "relatives_only")
+    if carried.is_empty() and calls.set_aside.filter(reason="screened_out").is_empty():
+        raise InputError(
+            f"{family.proband} carries no allele that can be assessed, so there is nothing to "
+            f"rank. {ledger.describe()} Check the sample and the file."
+        )
     repeats = carried.filter(kind="STR")
     assessable = with_direction(carried.filter(pl.col("kind") != "STR"), own, family.proband)
     events = as_events(assessable, own, family.proband)
@@ -89,17 +91,7 @@ def prepare_calls(
         call_quality(assessable, genotypes, family.proband), on="allele_id"
     )
     alleles = with_noise(alleles, own)
-    ledger = (
-        Ledger.of(calls)
-        .keeping(carried, "relatives_only")
-        .keeping(assessable, "repeat")
-        .keeping(alleles, "no_gene")
-    )
-    if alleles.is_empty():
-        raise NothingToRankError(
-            f"{family.proband} carries no allele in or beside a gene, so there is nothing to rank. "
-            f"{ledger.describe()} Check the sample and the file."
-        )
+    ledger = ledger.keeping(assessable, "repeat").keeping(alleles, "no_gene")
     patient = Patient(alleles, genotypes, family, build, data, _knows_common_alleles(alleles))
     runs = find_runs(calls.alleles, genotypes, family.proband)
     facts = {
@@ -126,6 +118,11 @@ def _knows_common_alleles(alleles: pl.DataFrame) -> bool:
 
 def _caveats(patient: Patient, repeats: pl.DataFrame) -> list[str]:
     notes = [] if patient.has_frequencies else [_NO_FREQUENCIES.format(patient.build)]
+    if (patient.alleles["kind"] != "small").any():
+        notes.append(
+            "Structural variants have no population frequencies here, so their probabilities run "
+            "high. Check one against gnomAD-SV or DGV."
+        )
     if len(repeats):
         notes.append(f"{len(repeats)} repeat alleles are listed in result.json, but not assessed.")
     return notes

@@ -10,7 +10,8 @@ from varsleuth.annotate.build import detect_build
 from varsleuth.annotate.evidence import gather
 from varsleuth.annotate.nearest import nearest_genes
 from varsleuth.api.choices import Choices, read_choices
-from varsleuth.api.prepare import NothingToRankError, prepare
+from varsleuth.api.prepare import prepare
+from varsleuth.errors import InputError
 from varsleuth.files import StrPath
 from varsleuth.genome import Build, parse_build
 from varsleuth.inheritance.family import Family
@@ -131,15 +132,17 @@ class _Run:
         if choices.model in (NETWORK, FOREST):
             classifier = read_classifier(choices.model, choices.settings.weights)
             scorer = Scorer(classifier, query, mode_named(choices.settings.inheritance))
-        try:
-            prepared = prepare([self._vcf], self._family, self._data, self._build, self._fasta)
-            near = [_near_exons(prepared.patient, case, choices, scorer)]
-        except NothingToRankError:
-            near = []
+        patient = prepare([self._vcf], self._family, self._data, self._build, self._fasta).patient
+        near = [_near_exons(patient, case, choices, scorer)] if len(patient.alleles) else []
         done = pl.concat([pl.Series(dtype=pl.UInt64), *(part["key"] for part in near)])
         far = pl.concat(self._far_from_exons(done)).unique("key", keep="first")
         odds = scorer.variants(far).cast(pl.Float64).exp() if scorer else pl.lit(0.0)
         both = pl.concat([*near, far.with_columns(score=odds / (1 + odds))], how="vertical_relaxed")
+        if both.is_empty():
+            raise InputError(
+                f"{self._family.proband} carries no allele that can be scored. Check the sample "
+                "and the file."
+            )
         variants = query.beside(both).sort(-pl.col("score"), "key")
         return variants, [*self._notes(variants, scorer is not None)]
 
@@ -152,9 +155,8 @@ class _Run:
             rest = rest.filter(~pl.col("key").is_in(done.implode()))
             evidence = gather(rest.filter(kind="small"), data, build, self._vcf.header)
             rest = with_span_scores(rest.join(evidence, on="allele_id", how="left"), data, build)
-            yield rest.with_columns(
-                *nearest_genes(rest, data, build), *real_scores(rest), stand_in=FAR_FROM_EXONS
-            ).select(*_CALL, *_EVIDENCE)
+            rest = rest.with_columns(*nearest_genes(rest, data, build), *real_scores(rest))
+            yield rest.with_columns(stand_in=FAR_FROM_EXONS).select(*_CALL, *_EVIDENCE)
 
     def _notes(self, variants: pl.DataFrame, is_deeppvp: bool) -> Iterator[str]:
         yield from stand_in_notes(variants)

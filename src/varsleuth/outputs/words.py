@@ -36,7 +36,7 @@ def verdict(result: Result) -> str:
     """Say in a sentence whether the ranking holds a convincing answer."""
     found = result.summary["verdict"]
     if result.genes.is_empty():
-        return "No candidate is left."
+        return "No candidate is left: every allele was set aside."
     if found is None:
         model = result.summary["options"]["model"]
         return f"Ranked by {model}, whose probabilities are not those of being the diagnosis."
