@@ -134,6 +134,12 @@ def test_two_runs_cannot_share_a_folder(clinic, data):
         varsleuth.rank_cohort(manifest, clinic / "out", data=data)
 
 
+def test_the_manifest_is_never_overwritten(clinic, data):
+    manifest = write_manifest(clinic, ("a", "demo.vcf", HPO)).rename(clinic / "summary.tsv")
+    with pytest.raises(InputError, match="would overwrite"):
+        varsleuth.rank_cohort(manifest, clinic, data=data)
+
+
 def test_problems_with_the_options_come_together_before_anything_is_written(clinic, data):
     manifest = write_manifest(clinic, ("a", "demo.vcf", HPO))
     with pytest.raises(InputError) as caught:

@@ -26,6 +26,8 @@ from varsleuth.reference.pack import EMBEDDED, Data, open_data
 #: Is told of each case as it ends, with the numbers of cases ended and in all.
 Progress = Callable[[Outcome, int, int], None]
 
+_LOST = "The scheduler gave it up, or went away. Run again to resume."
+
 
 def rank_cohort(
     manifest: StrPath,
@@ -56,6 +58,8 @@ def rank_cohort(
         stated = parse_build(build) if build else None
     with problems.gather():
         formats = parse_formats(export)
+    if Path(manifest).resolve() in [(out / name).resolve() for name in RESERVED]:
+        problems.append(f"The summary would overwrite {manifest}. Give --out another folder.")
     problems.refuse()
     packs = tuple(pack.absolute() for pack in data.packs if pack != EMBEDDED)
     fasta = Path(reference).absolute() if reference else None
@@ -128,7 +132,7 @@ def _run(
         else:
             running[pool.submit(rank_case, setup, job, splits, folders[case])] = case
     for future in as_completed(running):
-        failure = future.exception()
+        failure = VarSleuthError(_LOST) if future.cancelled() else future.exception()
         yield running[future], None if failure is None else _worded(failure)
 
 

@@ -82,9 +82,9 @@ class Planner:
             with problems.gather():
                 vcfs.append(self._vcf(path))
         with problems.gather():
-            people = self._pedigree(entry.ped) if entry.ped else []
+            listed = self._pedigree(entry.ped) if entry.ped else []
         problems.refuse()
-        sample, people = _patient(entry, case, vcfs, people or case.people)
+        sample, people = _patient(entry, case, vcfs, listed or case.people)
         family, notes = family_of(vcfs, people, case, sample)
         samples = {v.path: tuple(s for s in family.samples if s in v.header.samples) for v in vcfs}
         inputs = entry.id, entry.case, entry.ped, entry.disease, list(map(_stamp, entry.vcfs))

@@ -37,7 +37,8 @@ def reanalyse(earlier: _Run, later: _Run) -> Reanalysis:
     pairs = {case: (old, new) for case, new in after.items() if new and (old := before.get(case))}
     if not pairs:
         raise InputError("No case has a result in both runs. Cases are matched by their ids.")
-    flags, changes, notes = [], {}, _unmatched(before, after)
+    flags, notes = [], _unmatched(before, after)
+    changes: dict[str, None] = {}
     for case, runs in pairs.items():
         old, new = (run if isinstance(run, Result) else read_result(run) for run in runs)
         first, second = old.summary["sample"], new.summary["sample"]

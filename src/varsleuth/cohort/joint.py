@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -72,5 +73,5 @@ class SplitVcf(Vcf):
         return pl.scan_parquet(sorted(self._folder.glob("genotypes-*.parquet")), glob=False)
 
     @cached_property
-    def _sites(self) -> dict[str, pl.DataFrame]:
+    def _sites(self) -> dict[str, Any]:
         return {n: pl.read_parquet(self._folder / f"{n}.parquet", glob=False) for n in _SITES}

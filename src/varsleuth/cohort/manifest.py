@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from varsleuth.cohort.folder import RECORD
 from varsleuth.errors import InputError
 from varsleuth.files import StrPath
 from varsleuth.inputs.case import terms_or_file
@@ -65,7 +66,8 @@ def _read_table(path: Path, needs_vcf: bool) -> tuple[list[Entry], list[str]]:
     if table is None:
         raise InputError(f"{path} needs a header row with the columns {', '.join(required)}, hpo.")
     rows = table.to_dicts()
-    problems, first_lines = [], {}
+    problems = []
+    first_lines: dict[str, int] = {}
     for row in rows:
         if row["id"] is None:
             problems.append(f"{path}, line {row['line']}, has no id. Give every case one.")
@@ -129,7 +131,7 @@ def _read_folder(folder: Path) -> tuple[list[Entry], list[str]]:
     files = [
         path
         for path in sorted(_absolute(folder).iterdir())
-        if path.suffix.lower() in _DOCUMENTS and not path.name.startswith(".")
+        if path.suffix.lower() in _DOCUMENTS and not path.name.startswith((".", RECORD))
     ]
     entries = list(map(_phenopacket, files))
     for spare in ([path.stem for path in files], [path.name for path in files]):

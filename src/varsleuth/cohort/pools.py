@@ -114,7 +114,7 @@ def cluster_pool(address: str) -> Iterator[Executor]:
         from distributed import Client, Security
     except ImportError:
         raise VarSleuthError("--scheduler needs Dask: pip install 'varsleuth[cluster]'.") from None
-    security = Security(require_encryption=encrypted)  # type: ignore[no-untyped-call]
+    security: Any = Security(require_encryption=encrypted)  # type: ignore[no-untyped-call]
     if encrypted and not (security.tls_ca_file and security.tls_client_cert):
         names = " and ".join(f"DASK_DISTRIBUTED__COMM__TLS__{name}" for name in _TLS_SETTINGS)
         raise InputError(f"TLS needs certificates. Set {names} to their files.")

@@ -29,7 +29,12 @@ _SHOWN = {
     "key": pl.UInt64,
 }
 _CASE = dict.fromkeys(("id", "family", "build"), pl.String)
-_ROW = {**_CASE, "answer": pl.String, "sample_checks": pl.String, "notes": pl.List(pl.String)}
+_ROW = pl.Schema(
+    [
+        *((name, pl.String()) for name in (*_CASE, "answer", "sample_checks")),
+        ("notes", pl.List(pl.String)),
+    ]
+)
 _ALLELE = ("build", "key")
 #: The cases' alleles are counted this many cases at a time.
 _CASES_AT_ONCE = 64
@@ -65,8 +70,8 @@ def summarise_cohort(out: Path, outcomes: Sequence[Outcome], families: Mapping[s
     for part in cases.iter_slices(_CASES_AT_ONCE):
         best += pl.collect_all(_best(folders[row["id"]], row) for row in part.to_dicts())
     candidates = _with_recurrence(pl.concat(best, how="vertical_relaxed"), cases, folders)
-    tables = _summary(outcomes, cases, candidates), candidates, _recurrent_genes(candidates)
-    tables = tuple(table.drop("key", strict=False) for table in tables)  # type: ignore[assignment]
+    summary, genes = _summary(outcomes, cases, candidates), _recurrent_genes(candidates)
+    tables = summary, candidates.drop("key"), genes
     with staged_folder(out) as stage:
         for name, table in zip(TABLES, tables, strict=True):
             write_tsv(table, stage / name)

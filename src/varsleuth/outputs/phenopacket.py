@@ -117,7 +117,7 @@ def _interpretation(gene: dict[str, Any], subject: str, result: Result, data: Da
 def _descriptor(allele: dict[str, Any], result: Result, data: Data) -> _Message:
     record = {name: allele[name] for name in ("chrom", "pos", "ref", "alt")}
     state = _state(allele, result)
-    descriptor = {
+    descriptor: _Message = {
         "id": "{chrom}-{pos}-{ref}-{alt}".format_map(allele),
         "geneContext": _gene(allele, data),
         "vcfRecord": {"genomeAssembly": result.summary["build"], **record},

@@ -40,7 +40,7 @@ class Vcf:
         Only alleles written in bases on a main contig are given.
         """
         parts, found = [], 0
-        with self._scans(None, ahead=1) as scans:
+        with self._scans(None, ahead=0) as scans:
             for part in scans:
                 parts.append(part)
                 if (found := found + len(part.wanted)) >= count:
