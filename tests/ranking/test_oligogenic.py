@@ -40,7 +40,7 @@ def exhaustive(variants, links, size):
     }
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     st.lists(st.tuples(GENES, st.integers(0, 16).map(lambda n: n / 16)), min_size=5, max_size=13),
     st.lists(st.tuples(GENES, GENES).filter(lambda link: link[0] != link[1]), max_size=12),

@@ -4,6 +4,7 @@ import pytest
 
 import varsleuth
 from tests.builders import record, write_vcf
+from tests.evidence import info_lines
 from tests.ranking import patients as p
 from tests.ranking.patients import FREQUENCY_HEADER, call
 from varsleuth.api.data import import_source
@@ -65,6 +66,22 @@ def test_a_file_of_one_intergenic_variant_is_scored(scores):
     assert 0 < scores([call(p.INTERGENIC)], DWARFISM)[p.INTERGENIC[1], "T"] < 0.1
 
 
+def test_an_intergenic_variant_is_scored_by_the_cadd_in_the_vcf(tmp_path, data):
+    near_fgfr3 = [
+        record("4", 1790000 + n, "A", "C", "0/1", info=f"CADD_phred={n}") for n in (1, 35)
+    ]
+    path = write_vcf(tmp_path / "in.vcf", near_fgfr3, meta=info_lines("CADD_phred"))
+    found = varsleuth.pvp(path, DWARFISM, data=data).variants
+    assert found["gene", "cadd"].rows() == [("FGFR3", 35), ("FGFR3", 1)]
+    assert found["score"][0] > 0.5 > found["score"][1]
+
+
+@pytest.mark.parametrize("records", [[], [call(p.FGFR3, "0/0")]])
+def test_a_sample_that_carries_nothing_is_an_error(vcf, data, records):
+    with pytest.raises(varsleuth.InputError, match=r"carries no allele|no records"):
+        varsleuth.pvp(vcf(records), DWARFISM, data=data)
+
+
 def test_each_alt_has_its_own_zygosity(scores):
     def of(genotype):
         return scores([record(*p.CFTR_G551D[:3], "C,A", genotype)], omim="219700")
@@ -107,7 +124,7 @@ def test_phenotips_terms_that_are_absent_do_not_count(scores, tmp_path):
 
 def test_any_sample_can_be_chosen_and_none_is_assumed(cli, vcf, tmp_path):
     path = vcf([call(p.FGFR3, "0/0", "1/1"), call(p.HFE, "0/1", "0/0")], ("mother", "child"))
-    assert "mother, child" in cli("pvp", "-f", path, "-p", DWARFISM).stderr
+    assert "'mother', 'child'" in cli("pvp", "-f", path, "-p", DWARFISM).stderr
     cli("pvp", "-f", path, "-o", "100800", "-h", "--sample", "child", "-of", tmp_path / "out")
     assert [row[4:6] for row in table(tmp_path / "out.res")[1:]] == [["1/1", "FGFR3"]]
 

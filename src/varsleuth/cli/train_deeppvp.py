@@ -15,7 +15,7 @@ from varsleuth.cli import options
     type=click.Choice(["none", "quick", "full"]),
     default="quick",
     show_default=True,
-    help="The search for the network's shape. none keeps the published one; full takes days.",
+    help="The search for the network's shape. none keeps the published one; full takes hours.",
 )
 @click.option(
     "--scored",

@@ -18,8 +18,8 @@ FEATURES = ("homozygous", *MEANS, *CLASSES, *MODES, *(f"no_{name}" for name in _
 REAL_SCORES = ("cadd", "gwava", "dann")
 #: The columns of a variant that its features are made from.
 VARIANT = ("homozygous", "stand_in", *REAL_SCORES, "similarity")
-#: The stand-in of an allele that the built-in predictor does not assess.
-FAR_FROM_EXONS = 0.0
+#: The stand-in of an allele that the built-in predictor does not assess, which leaves CADD alone.
+FAR_FROM_EXONS = pl.col("cadd").fill_null(0)
 
 _CONTEXT_START = 1 + len(MEANS)
 

@@ -22,8 +22,8 @@ from varsleuth.reference.pack import EMBEDDED, Data
 
 #: The shares of diseases that are queried with a sketch, and with only the embedded data.
 _SKETCHED, _EMBEDDED_ONLY = 0.6, 0.3
-#: The shares of rows that have no mode and that borrow scores, and of scores that they then have.
-_NO_MODE, _BORROWING, _EACH_SCORE = 0.4, 0.5, 0.8
+#: The shares of rows that have no mode and that have real scores, and of the scores they have.
+_NO_MODE, _SCORED, _EACH_SCORE = 0.4, 0.5, 0.8
 #: The shares of positives and negatives whose gene loses its phenotypes. Half of an exome's genes
 #: have none, and those are seldom the cause, which ClinVar's well-studied genes do not show.
 _UNDESCRIBED_POSITIVES, _UNDESCRIBED_NEGATIVES = 0.02, 0.15
@@ -73,7 +73,7 @@ class Describer:
     def as_in_use(
         self, triples: pl.DataFrame, lenders: pl.DataFrame | None, rng: np.random.Generator
     ) -> Examples:
-        """Vary what is known of each row at random. `lenders` have `label` and real scores."""
+        """Vary what is known of each row at random. Any `lenders` give the real scores."""
 
         def some(share: float | NDArray[np.floating]) -> pl.Series:
             return pl.Series(rng.random(len(triples)) < share)
@@ -85,13 +85,10 @@ class Describer:
             hidden=some(np.where(triples["label"], _UNDESCRIBED_POSITIVES, _UNDESCRIBED_NEGATIVES)),
             mode=pl.when(some(_NO_MODE)).then(pl.lit(UNKNOWN)).otherwise("mode"),
         )
-        if lenders is not None:
-            lent, borrows = _lend(triples, lenders, rng), some(_BORROWING)
-            varied = varied.with_columns(
-                pl.when(borrows & some(_EACH_SCORE)).then(lent[name]).alias(name)
-                for name in REAL_SCORES
-            )
-        return self._describe(varied)
+        scores = triples if lenders is None else _lend(triples, lenders, rng)
+        scored = some(_SCORED)
+        kept = [pl.when(scored & some(_EACH_SCORE)).then(scores[name]) for name in REAL_SCORES]
+        return self._describe(varied.with_columns(kept))
 
     def _describe(self, rows: pl.DataFrame) -> Examples:
         similarity, classes = np.empty(len(rows), np.float32), {}

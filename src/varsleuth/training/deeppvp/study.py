@@ -53,7 +53,7 @@ def train(
     triples = make_triples(classified_variants(records, data, build), rng)
     shares = triples.group_by("kind").agg(pl.col("cadd").is_not_null().mean())["cadd"]
     if (shares >= _COVERED).all():
-        lenders = triples.filter(pl.col("kind") != "other_disease")
+        lenders = None
     else:
         triples = triples.with_columns(pl.lit(None, pl.Float32).alias(n) for n in REAL_SCORES)
     plan.progress(

@@ -38,8 +38,8 @@ def scored_variants(alleles: pl.DataFrame, data: Data, build: Build) -> pl.DataF
         allele_keys(sites),
         *real_scores(evidence),
         own["gene_id"].fill_null(nearest_genes(sites, data, build)["gene_id"]),
-        own["stand_in"].fill_null(FAR_FROM_EXONS),
-    )
+        own["stand_in"],
+    ).with_columns(pl.col("stand_in").fill_null(FAR_FROM_EXONS))
 
 
 def classified_variants(records: pl.DataFrame, data: Data, build: Build) -> pl.DataFrame:
