@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,12 +81,16 @@ class Header:
             for f in self._declared(kind)
         }
 
-    def _declared(self, kind: str) -> Iterator[dict[str, str]]:
-        for line in self.lines:
-            if line.startswith(f"##{kind}=<"):
-                attributes = {key: text or word for key, text, word in _ATTRIBUTE.findall(line)}
-                if "ID" in attributes:
-                    yield attributes
+    def _declared(self, kind: str) -> list[dict[str, str]]:
+        start = f"##{kind}=<"
+        return _declarations(tuple(line for line in self.lines if line.startswith(start)))
+
+
+@lru_cache(maxsize=16)
+def _declarations(lines: tuple[str, ...]) -> list[dict[str, str]]:
+    """Kept, because a cohort's files declare the same thousands of contigs."""
+    found = ({key: text or word for key, text, word in _ATTRIBUTE.findall(x)} for x in lines)
+    return [attributes for attributes in found if "ID" in attributes]
 
 
 def read_header(path: Path, chunks: Iterator[bytes]) -> tuple[Header, bytes]:

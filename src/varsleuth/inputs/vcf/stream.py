@@ -15,7 +15,7 @@ from varsleuth.inputs.text import encoding_of, open_input
 
 CHUNK_BYTES = 2 * MIB
 
-_START_BYTES = 4096
+_START_BYTES, _FIRST_CHUNK_BYTES = 4096, MIB // 4
 _BCF_MAGIC = b"BCF"
 
 
@@ -61,8 +61,11 @@ def _check_complete(path: Path) -> None:
 
 
 def _plain_chunks(stream: BinaryIO) -> Iterator[bytes]:
-    while chunk := stream.read(CHUNK_BYTES):
+    """The first chunks are small, since the header and the build need no more."""
+    size = min(_FIRST_CHUNK_BYTES, CHUNK_BYTES)
+    while chunk := stream.read(size):
         yield chunk + stream.readline(MAX_LINE_BYTES)
+        size = min(4 * size, CHUNK_BYTES)
 
 
 def _recoded_chunks(stream: BinaryIO, encoding: str) -> Iterator[bytes]:
