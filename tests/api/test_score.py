@@ -8,6 +8,7 @@ import varsleuth
 from tests.builders import record, write_vcf
 from varsleuth import InputError
 from varsleuth.api.data import import_source
+from varsleuth.training.amazonforest.examples import read_examples
 
 PFEIFFER = ("chr10", 121496701, "T", "G")
 CALLS = {
@@ -203,3 +204,15 @@ def test_the_installed_clinvar_gives_rsids_and_variants_to_reclassify(clinvar, t
     assert sorted(varsleuth.reclassify(data=data).variants["clinvar_id"]) == [1, 2, 4]
     with pytest.raises(InputError, match="not in ClinVar"):
         varsleuth.score("rs99", data=data)
+
+
+def test_the_study_reads_labels_and_calls_from_an_annotated_clinvar(tmp_path):
+    classes = ["Benign/Likely_benign"] * 10 + ["Pathogenic"] * 11 + ["Uncertain_significance"]
+    records = [
+        record("1", n, "A", "G", info=f"CLNSIG={c};{DAMAGING}") for n, c in enumerate(classes, 1)
+    ]
+    records.append(record("1", 99, "A", "G", info="CLNSIG=Benign"))
+    examples = read_examples(
+        write_vcf(tmp_path / "c.vcf", records, samples=(), meta=CLINVAR_FIELDS)
+    )
+    assert examples.labels.tolist() == [0] * 10 + [1] * 11

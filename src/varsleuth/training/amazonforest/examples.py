@@ -17,7 +17,7 @@ from varsleuth.pathogenicity.amazonforest import (
 )
 from varsleuth.reference.clinvar import CLASSES, PATHOGENIC, classify
 from varsleuth.reference.fields import info_value
-from varsleuth.reference.pack import Data
+from varsleuth.reference.pack import EMBEDDED, Data
 from varsleuth.training.amazonforest.learners import FOLDS, Examples
 
 _LABELS = {**dict.fromkeys(("1", *CLASSES[:2]), 0), **dict.fromkeys(("2", *PATHOGENIC), 1)}
@@ -47,11 +47,11 @@ def _read_table(path: Path) -> pl.DataFrame:
 
 
 def _read_vcf(path: Path) -> pl.DataFrame:
-    vcf = Vcf(path)
+    vcf, data = Vcf(path), Data(EMBEDDED)
     parts = []
     for calls in vcf.batches():
         alleles = calls.alleles.filter(kind="small")
-        evidence = gather(alleles, Data(), "GRCh38", vcf.header)  # with no pack, any build does
+        evidence = gather(alleles, data, "GRCh38", vcf.header)  # INFO reads alike on any build
         check_annotated(evidence)
         significance = alleles.select(CLNSIG=info_value("CLNSIG"))
         parts.append(evidence.select(CALL_COLUMNS).hstack(significance))

@@ -30,6 +30,8 @@ from varsleuth.training.pathogenicity.weighting import balanced, gene_folds, gen
 _FEWEST = 10
 #: The groups in which healthy people's alleles, where given, replace benign ones for `effect`.
 _SEEN_IN_HEALTHY = ("loss", "missense")
+#: A scale always rises with the ratio, however few its examples, or it would invert other scores.
+_LEAST_SLOPE = 0.25
 _PHRED_RANKS = np.linspace(0, 1, 51)
 _CLASSIFIED = ~pl.col("healthy")
 
@@ -144,6 +146,8 @@ class _Trainer:
         self.weights |= fit_additive(
             f"{group}-{scale}", design, labels, weights[weights > 0], folds
         )
+        slopes = self.weights[f"{group}-{scale}/ratio"]
+        slopes.clip(min=_LEAST_SLOPE, out=slopes)
 
     def _effect_weights(self) -> dict[str, Doubles]:
         """Weigh healthy people's alleles so that their missense equals the benign missense."""
