@@ -87,6 +87,7 @@ def test_a_patient_from_upload_to_download_by_keyboard(page, demo_vcf, tmp_path)
     expect(page.locator(".matches").first).to_contain_text("Frontal bossing")
     expect(page.locator(".shortlist a").first).to_have_text("FGFR3")
 
+    expect(page.locator(".matches").first).to_contain_text("Macrocephaly matched")
     page.get_by_label("Macrocephaly is absent").press("Space")
     expect(page.locator(".matches").first).not_to_contain_text("Macrocephaly matched")
     assert len(uploads) == 1

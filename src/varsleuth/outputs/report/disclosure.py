@@ -15,7 +15,7 @@ from varsleuth.reference.pack import Data
 
 #: Log likelihood ratios of the phenotype: below the first it speaks against a disease, and from
 #: the second on it points to it.
-_AGAINST, _POINTING = -0.5, 1.5
+_AGAINST, _POINTING = -0.5, 2.0
 _FIT = f"{EVIDENCE}phenotype"
 
 #: ACMG's list of secondary findings, version 3.3 (Lee et al. 2025).
@@ -50,7 +50,7 @@ def nameable(genes: pl.DataFrame, result: Result, data: Data) -> pl.DataFrame:
     fit, verdict = pl.col(_FIT), result.summary["verdict"] or {}
     named = (
         pl.when(carrier | pl.col("gene").is_in(PREDICTIVE_GENES))
-        .then((fit >= _POINTING) & pl.col("disease").is_not_null())
+        .then(fit >= _POINTING)
         .when(pl.col("gene_id").is_in(links["gene_id"].implode()))
         .then((fit >= _AGAINST) | pl.col("gene").eq_missing(verdict.get("gene")))
         .otherwise(True)

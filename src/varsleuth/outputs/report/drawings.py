@@ -45,6 +45,12 @@ class Waterfall:
     end: float
 
 
+def change_name(allele: Mapping[str, Any]) -> str:
+    """Name an allele's change, with a question mark if its consequence is in doubt."""
+    name: str = allele["hgvs_p"] or allele["hgvs_c"] or plain(allele["consequence"])
+    return name + "?" * bool(allele["alternatives"])
+
+
 def waterfall(candidate: Mapping[str, Any]) -> Waterfall | None:
     """Lay out a candidate's terms, or return None where its model has none."""
     terms = {n.removeprefix(EVIDENCE): x for n, x in candidate.items() if n.startswith(EVIDENCE)}
@@ -89,7 +95,7 @@ def protein(data: Data, gene_id: int, alleles: Sequence[Mapping[str, Any]]) -> P
             parts.append(part | {"name": name, "shade": shade, "left": left, "width": right - left})
     pins = [
         {
-            "name": allele["hgvs_p"] or allele["hgvs_c"] or plain(allele["consequence"]),
+            "name": change_name(allele),
             "left": 100 * min(residue - 0.5, length) / length,
         }
         for allele in alleles

@@ -6,6 +6,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from varsleuth.outputs import words
+from varsleuth.outputs.report.drawings import change_name
 from varsleuth.outputs.report.links import allele_links
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -28,6 +29,7 @@ def template_engine(*folders: Path) -> Environment:
         "percent": words.percent,
         "frequency": words.frequency,
         "allele_name": words.allele_name,
+        "change_name": change_name,
         "allele_links": allele_links,
         "commas": "{:,}".format,
         "signed": _signed,
