@@ -126,6 +126,7 @@ class Benchmark:
             "no broader terms": closed("broader terms"),
             "no similar diseases": closed("similar diseases", "their neighbours"),
             "no other diseases of the gene": closed("same gene"),
+            "own terms only": closed(*EXPLANATIONS[1:]),
             "no prior": without(prior=np.zeros_like),
             "no excluded terms": lambda case: whole(replace(case, excluded=())),
         }
