@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
-from pathogenicity_sets import SITE, labels
+from clinvar_pack import install_clinvar
+from pathogenicity_sets import SITE
 
 from varsleuth.acmg.assess import assess_alone
 from varsleuth.acmg.rules import ALLELE_CODES
@@ -20,11 +21,9 @@ from varsleuth.annotate.resolve import resolve_change
 from varsleuth.errors import InputError
 from varsleuth.genome import allele_keys, contig_code
 from varsleuth.pathogenicity.predict import predict
-from varsleuth.reference.alleles import KIND
 from varsleuth.reference.clinvar import PATHOGENIC, RECORDS
 from varsleuth.reference.genes import Genes
-from varsleuth.reference.importers.clinvar import write_records
-from varsleuth.reference.pack import EMBEDDED, Data, Manifest, write_source
+from varsleuth.reference.pack import EMBEDDED, Data
 
 BUILD = "GRCh38"
 _GROUPS = {
@@ -65,29 +64,6 @@ def panel_verdicts(shared: Path, data: Data) -> pl.DataFrame:
         .when(mode.str.contains("Autosomal dominant|Semidominant"))
         .then(pl.lit("dominant")),
     )
-
-
-def install_clinvar(shared: Path, pack: Path, data: Data) -> None:
-    """Install the table as ClinVar. It lacks consequences, so they are ours."""
-    table = labels(shared, "capice_clinvar_vkgl_2022-01_grch37").filter(source="ClinVar")
-    table = table.with_row_index("allele_id")
-    outcomes = annotate(table.select("allele_id", *SITE), data, BUILD)
-    outcomes = outcomes.join(table.select("allele_id", "label"), on="allele_id")
-    # Of a stop and another change, a pathogenic allele is far likelier to be the stop.
-    stop = (pl.col("consequence") == "stop_gained") & (pl.col("label") == 1)
-    stated = outcomes.sort(stop, "outcome_p").unique(["allele_id", "gene_id"], keep="last")
-    terms = stated.group_by("allele_id").agg(
-        consequences=pl.col("consequence").replace("stop_gained", "nonsense")
-    )
-    records = table.join(terms, on="allele_id").select(
-        *SITE,
-        "stars",
-        "consequences",
-        clinvar=pl.col("label").replace_strict({0: "benign", 1: "pathogenic"}),
-    )
-    records = pl.concat([pl.DataFrame(schema=RECORDS), records], how="diagonal_relaxed")
-    with write_source(pack, Manifest("clinvar", KIND, "2022-01", "", BUILD)) as source:
-        write_records(source, [records.cast(RECORDS)])
 
 
 def settled(outcomes: pl.DataFrame, panel: pl.DataFrame) -> pl.DataFrame:
@@ -150,7 +126,7 @@ def report(table: pl.DataFrame) -> None:
 
 def main(shared: Path, pack: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        install_clinvar(shared, Path(folder), Data(EMBEDDED))
+        install_clinvar(shared, Path(folder), Data(EMBEDDED), BUILD)
         data = Data(EMBEDDED, pack, Path(folder))
         panel = panel_verdicts(shared, data)
         for title, settle in (

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import polars as pl
 from cases import load_cases
+from clinvar_pack import leave_out
 from liftover import lift
 from population import GROUPS
 
@@ -82,14 +83,7 @@ def pathogenic(shared: Path, data: Data) -> pl.DataFrame:
     cases = load_cases(shared, data, everything=True)
     alleles = keyed(pl.DataFrame([allele for case in cases for allele in case.alleles]))
     own = keyed(lift(alleles, shared, "GRCh37"))
-    table = table.join(own, on="key", how="anti")
-    # One indel has several spellings, so any of the same length close by is left out too.
-    growth = pl.col("alt").str.len_bytes().cast(pl.Int32) - pl.col("ref").str.len_bytes()
-    indels, known = (t.with_columns(growth=growth).filter(growth != 0) for t in (table, own))
-    near = indels.join(known, on=["contig", "growth"]).filter(
-        (pl.col("pos") - pl.col("pos_right")).abs() <= 30
-    )
-    return altering(table.join(near, on="key", how="anti"), data)
+    return altering(leave_out(table, own), data)
 
 
 def main() -> None:
