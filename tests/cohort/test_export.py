@@ -48,11 +48,14 @@ def test_exomisers_tables_rank_each_gene_and_mode(exported):
     assert first["HGVS"].endswith(":c.1138G>A:p.(Gly380Arg)")
     assert genes["ID"][first["#RANK"] - 1] == "FGFR3_AD"
     assert genes["EXOMISER_GENE_COMBINED_SCORE"].is_sorted(descending=True)
+    assert genes["EXOMISER_GENE_COMBINED_SCORE"].min() > 0
     assert {"DMD_XR", "MT-TL1_MT"} <= set(genes["ID"])
     assert variants.filter(GENE_SYMBOL="DMD")["CHANGE_LENGTH"][0] == -200_000
     assert variants.filter(GENE_SYMBOL="FGFR2")["RS_ID"][0] == "rs121918506"
     assert set(variants["START"]) == set(result.variants["pos"])
-    assert variants["MAX_FREQ"].max() == pytest.approx(100 * result.variants["frequency"].max())
+    assert variants["MAX_FREQ"].max() == pytest.approx(
+        100 * result.variants["frequency"].max(), 1e-3
+    )
 
 
 def test_the_vcf_keeps_every_record_and_no_other_family(exported):

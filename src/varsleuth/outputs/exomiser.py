@@ -29,13 +29,14 @@ _GENE = f"""{_SHARED}
     OMIM_SCORE MATCHES_CANDIDATE_GENE HUMAN_PHENO_EVIDENCE MOUSE_PHENO_EVIDENCE FISH_PHENO_EVIDENCE
     HUMAN_PPI_EVIDENCE MOUSE_PPI_EVIDENCE FISH_PPI_EVIDENCE
 """
+_COMBINED = "EXOMISER_GENE_COMBINED_SCORE"
 _GROUP = ("gene_id", "MOI")
 _FIT = f"{EVIDENCE}phenotype"
 _CLASSES = {
     "uncertain": "UNCERTAIN_SIGNIFICANCE",
     "conflicting": "CONFLICTING_PATHOGENICITY_INTERPRETATIONS",
 }
-_DIGITS = 5
+_DIGITS = 4
 
 
 def class_name(column: str) -> pl.Expr:
@@ -81,19 +82,19 @@ def _genes(rows: pl.DataFrame, pooled: bool) -> pl.DataFrame:
     probability = pl.col("probability")
     summed = probability.filter(pl.col("rank").is_first_distinct()).sum()
     fit = pl.first(_FIT) if _FIT in rows else pl.lit(None, pl.Float32)
-    combined = "EXOMISER_GENE_COMBINED_SCORE"
     return (
         rows.group_by(_GROUP, maintain_order=True)
         .agg(
-            (summed if pooled else probability.first()).alias(combined),
+            (summed if pooled else probability.first()).alias(_COMBINED),
             GENE_SYMBOL=pl.first("gene"),
             EXOMISER_GENE_PHENO_SCORE=1 / (1 + (-fit).exp()),
             EXOMISER_GENE_VARIANT_SCORE=pl.col("pathogenicity").filter("contributes").mean(),
             HUMAN_PHENO_EVIDENCE=pl.format("{} ({})", "disease_name", "disease").first(),
         )
-        .sort(combined, descending=True, maintain_order=True)
+        .sort(_COMBINED, descending=True, maintain_order=True)
         .with_row_index("#RANK", offset=1)
         .with_columns(
+            _spelled(pl.col(_COMBINED)),
             ID=pl.format("{}_{}", "GENE_SYMBOL", "MOI"),
             ENTREZ_GENE_ID="gene_id",
             MATCHES_CANDIDATE_GENE=0,
@@ -122,8 +123,8 @@ def _evidence() -> dict[str, pl.Expr | str]:
     frequency, stars = pl.col("frequency"), pl.col("clinvar_stars").fill_null(0)
     reviewed = pl.col("clinvar").is_in(["pathogenic", "likely_pathogenic"]) & (stars > 0)
     source = pl.when(frequency > 0).then(pl.col("frequency_source").str.to_uppercase())
-    percent = pl.when(frequency > 0).then((100 * frequency).round_sig_figs(_DIGITS))
-    score = pl.col("pathogenicity").round_sig_figs(_DIGITS)
+    percent = pl.when(frequency > 0).then(_spelled(100 * frequency))
+    score = _spelled(pl.col("pathogenicity"))
     return {
         "EXOMISER_VARIANT_SCORE": score,
         "CONTRIBUTING_VARIANT": pl.col("contributes").cast(pl.UInt8),
@@ -142,6 +143,11 @@ def _evidence() -> dict[str, pl.Expr | str]:
         "MAX_PATH": score,
         "ALL_PATH": pl.format("VARSLEUTH={}", score),
     }
+
+
+def _spelled(number: pl.Expr) -> pl.Expr:
+    """Keep significant digits, so that small values neither vanish nor tie."""
+    return number.cast(pl.Float64).round_sig_figs(_DIGITS).cast(pl.Float32).cast(pl.String)
 
 
 def _laid_out(table: pl.DataFrame, layout: str) -> pl.DataFrame:
