@@ -3,7 +3,7 @@
     python benchmarks/deeppvp_paper.py SHARED PACK [SPIKES]
 
 The network and the forest learn from the variants of August 2020 that April 2017 had too. SPIKES
-of the others are drawn (default 300), and a quarter as many again from genes new since 2017.
+of the others are drawn (default 200), and a quarter as many again from genes new since 2017.
 """
 
 import sys
@@ -160,4 +160,4 @@ def report(places: pl.DataFrame) -> None:
 
 if __name__ == "__main__":
     shared, pack = map(Path, sys.argv[1:3])
-    report(evaluate(shared, varsleuth.open_data(pack), int(sys.argv[3]) if sys.argv[3:] else 300))
+    report(evaluate(shared, varsleuth.open_data(pack), int(sys.argv[3]) if sys.argv[3:] else 200))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -53,7 +54,7 @@ def test_every_variant_is_in_the_res_file_best_first(cli, vcf, tmp_path):
     header, *rows = table(tmp_path / "in.vcf.res")
     assert header == RESULT.split()
     assert rows[0][:6] == ["4", "1804392", "G", "A", "0/1", "FGFR3"]
-    assert rows[0][7:9] == [".", "."]
+    assert re.fullmatch(r"\d+\.\d{1,6} \. \.", " ".join(rows[0][6:9]))
     assert sorted(row[1] for row in rows) == sorted(line.split("\t")[1] for line in records[:-1])
     assert all(row[5] != "." for row in rows)
     chances = [float(row[-1]) for row in rows]

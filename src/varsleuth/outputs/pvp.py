@@ -61,7 +61,7 @@ def _side_by_side(found: pl.DataFrame, size: int) -> tuple[pl.DataFrame, list[st
 
 
 def _write(table: pl.DataFrame, header: list[str], path: Path) -> None:
-    rounded = table.with_columns(cs.float().round(_DECIMALS))
+    rounded = table.with_columns(cs.float().cast(pl.Float64).round(_DECIMALS))
     with path.open("wb") as file:
         file.write(("\t".join(header) + "\n").encode())
         inert(rounded).write_csv(

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from varsleuth.errors import InputError
 from varsleuth.genome import contig_codes, trim_alleles
 from varsleuth.ranking.deeppvp.features import REAL_SCORES, Floats, feature_matrix
-from varsleuth.ranking.deeppvp.query import MODES, UNKNOWN, Query
+from varsleuth.ranking.deeppvp.query import CLASSES, MODES, UNKNOWN, Query
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.ontology import Ontology
 from varsleuth.reference.pack import EMBEDDED, Data
@@ -91,16 +91,17 @@ class Describer:
         return self._describe(varied.with_columns(kept))
 
     def _describe(self, rows: pl.DataFrame) -> Examples:
-        similarity, classes = np.empty(len(rows), np.float32), {}
+        similarity = np.empty(len(rows), np.float32)
+        classes = np.empty((len(rows), len(CLASSES)), bool)
         groups = rows.with_row_index().group_by("disease", "sketched", "embedded")
         for *view, places, genes in groups.agg("index", "gene_id").iter_rows():
             query = self.query(*view)
             found = query.beside(pl.DataFrame({"gene_id": genes}, {"gene_id": pl.UInt32}))
             similarity[places] = found["similarity"].to_numpy()
-            classes |= dict.fromkeys(places, query.classes)
+            classes[places] = query.classes
         known = pl.when(~pl.col("hidden")).then(pl.Series(similarity).fill_nan(None))
         modes = rows["mode"].to_numpy()[:, None] == np.array(MODES)
-        context = np.hstack([[classes[row] for row in range(len(rows))], modes])
+        context = np.hstack([classes, modes])
         return Examples(
             feature_matrix(rows.with_columns(similarity=known), context),
             rows["label"].to_numpy(),
