@@ -137,7 +137,9 @@ def evaluate(shared: Path, data: Data, count: int) -> pl.DataFrame:
     models = fit_both(examples, PUBLISHED, Plan())
     spikes = draw_spikes(later, known, count, data)
     cases = as_cases(spikes, shared, data)
-    people = [replace(p, alleles=p.alleles.filter(~COMMON)) for p in real_backgrounds(shared, data)]
+    # A spike borrows a background call's FILTER, so only calls that passed are kept.
+    people = real_backgrounds(shared, data)
+    people = [replace(p, alleles=p.alleles.filter(~COMMON, "passed")) for p in people]
     hosts, found = Hosts(people, cases), []
     for case, row in zip(cases, spikes.iter_rows(named=True), strict=True):
         host = hosts.of(case) or people[-1]

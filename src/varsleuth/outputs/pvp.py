@@ -18,8 +18,14 @@ _SITE = {
 }
 _CADD = pl.coalesce("cadd", "stand_in")
 _SCORES = {"Sim_Score": "similarity", "Prediction_Score": "score"}
-_RESULT = {**_SITE, "CADD": _CADD, "GWAVA": "gwava", "DANN": "dann", **_SCORES}
-_MEMBER = {**_SITE, "CADD": _CADD, **_SCORES}
+_RESULT: dict[str, str | pl.Expr] = {
+    **_SITE,
+    "CADD": _CADD,
+    "GWAVA": "gwava",
+    "DANN": "dann",
+    **_SCORES,
+}
+_MEMBER: dict[str, str | pl.Expr] = {**_SITE, "CADD": _CADD, **_SCORES}
 _UNNUMBERED = ("CADD", "Sim_Score")
 _DECIMALS = 6
 
