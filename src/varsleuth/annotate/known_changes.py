@@ -26,13 +26,16 @@ _SURE = 0.9
 
 def clinvar_changes(data: Data, build: Build, gene_ids: pl.Series) -> pl.DataFrame:
     """Return `CHANGES` for the genes' protein-altering alleles that are classed with a star."""
-    source = data.find("clinvar", build)
-    if not source:
+    if not data.find("clinvar", build):
         return pl.DataFrame(schema=CHANGES)
     own = pl.col("gene_id").is_in(pl.Series(gene_ids, dtype=pl.UInt32).implode())
     spans = data.view(Transcripts, build).table.filter(own, "main")
     first, last = (sites(spans["contig"].to_numpy(), spans[c].to_numpy()) for c in ("start", "end"))
-    return describe(within(source.table("changes"), first, last), data, build).filter(own)
+    return describe(within(data.view(_records, build), first, last), data, build).filter(own)
+
+
+def _records(data: Data, build: Build) -> pl.DataFrame:
+    return data.require("clinvar", build).table("changes")
 
 
 def within(records: pl.DataFrame, first: Ints, last: Ints) -> pl.DataFrame:

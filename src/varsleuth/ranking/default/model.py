@@ -2,7 +2,9 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import add
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +15,7 @@ from varsleuth.inputs.case import Case
 from varsleuth.phenotype.model import PhenotypeScores, score_phenotype
 from varsleuth.ranking.default.features import FEATURES, TERMS, feature_value
 from varsleuth.ranking.default.rows import candidate_rows
-from varsleuth.ranking.patient import EVIDENCE, EVIDENCE_COLUMNS, Patient, Scores, Settings
+from varsleuth.ranking.patient import EVIDENCE, Patient, Scores, Settings
 
 WEIGHTS = Path(__file__).parents[2] / "weights" / "ranker.json"
 WEIGHTS_FORMAT = 1
@@ -52,7 +54,7 @@ def with_phenotype(rows: pl.DataFrame, fits: PhenotypeScores) -> pl.DataFrame:
 def weigh(rows: pl.DataFrame, weights: Mapping[str, float], prior: float) -> pl.DataFrame:
     """Add up the rows' features, and keep each candidate's best row."""
     terms = {
-        term: pl.sum_horizontal(
+        term: _added(
             feature_value(feature) * weights[f"{term}: {name}"] for name, feature in group.items()
         )
         for term, group in TERMS.items()
@@ -61,9 +63,14 @@ def weigh(rows: pl.DataFrame, weights: Mapping[str, float], prior: float) -> pl.
     scored = (
         rows.lazy()
         .select("candidate", *CANDIDATES, "disease", **{EVIDENCE + t: x for t, x in terms.items()})
-        .with_columns(score=pl.sum_horizontal(EVIDENCE_COLUMNS))
+        .with_columns(score=_added(pl.col(EVIDENCE + term) for term in terms))
         .collect(engine="in-memory")
     )
     best = scored.filter(pl.col("score") == pl.col("score").max().over("candidate"))
     best = best.filter(pl.col("candidate").is_first_distinct())
     return best.sort("score", descending=True, maintain_order=True)
+
+
+def _added(values: Iterable[pl.Expr]) -> pl.Expr:
+    """Add in order, since the rounding of `sum_horizontal` depends on the number of threads."""
+    return reduce(add, values)
