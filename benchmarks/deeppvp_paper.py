@@ -137,9 +137,8 @@ def evaluate(shared: Path, data: Data, count: int) -> pl.DataFrame:
     models = fit_both(examples, PUBLISHED, Plan())
     spikes = draw_spikes(later, known, count, data)
     cases = as_cases(spikes, shared, data)
-    # A spike borrows a background call's FILTER, so only calls that passed are kept.
     people = real_backgrounds(shared, data)
-    people = [replace(p, alleles=p.alleles.filter(~COMMON, "passed")) for p in people]
+    people = [replace(p, alleles=p.alleles.filter(~COMMON)) for p in people]
     hosts, found = Hosts(people, cases), []
     for case, row in zip(cases, spikes.iter_rows(named=True), strict=True):
         host = hosts.of(case) or people[-1]
