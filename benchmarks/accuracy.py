@@ -61,6 +61,14 @@ def both(trial: Trial, label: str, hosts: Hosts, cases: Sequence[Solved]) -> Ite
     yield row(label, "recipe", places(recipe_scored(hosts, cases), cases))
 
 
+def passes(hosts: Hosts, case: Solved) -> bool:
+    if not (host := hosts.of(case)):
+        return False
+    spiker, spikes = hosts.spikers[host.build], case.spikes[host.build]
+    own = pl.col("allele_id").is_in(spiker.allele_ids(spikes))
+    return spiker.spiked(host, spikes).alleles.filter(own)["passed"].all()
+
+
 def clean(trial: Trial, pack: str) -> Iterator[str]:
     hosts, cases = trial.real_hosts(trial.packs[pack]), trial.standing("clean")
     methods = {
@@ -74,9 +82,23 @@ def clean(trial: Trial, pack: str) -> Iterator[str]:
     if pack == "benchmark":
         patchy = pl.Series([case.spikes["GRCh38"][0].site[0] in INCOMPLETE for case in cases])
         unread = pl.Series([trial.published[case.number].fold == 4 for case in cases])
-        for label, chosen in (("on 1, 19 and X", patchy), ("whose misses were not read", unread)):
+        subsets = {
+            "on 1, 19 and X": patchy,
+            "whose misses were not read": unread,
+            "whose borrowed FILTER passes": pl.Series([passes(hosts, case) for case in cases]),
+        }
+        for label, chosen in subsets.items():
             for method in ("default", "recipe"):
                 yield row(f"Those {label}", method, found[method].filter(chosen))
+
+
+def human_recipe(trial: Trial) -> Iterator[str]:
+    """The recipe without animal and network data, which lift its rivals more than its answers."""
+    data, cases = Data(*trial.packs["benchmark"].packs), trial.standing("clean")
+    for name in ("mouse", "zebrafish", "mappings", "string"):
+        del data.sources[name]
+    found = places(recipe_scored(trial.real_hosts(data), cases), cases)
+    yield row("Clean, benchmark pack", "recipe, human phenotypes only", found)
 
 
 def standings(trial: Trial) -> Iterator[str]:
@@ -175,6 +197,7 @@ def ship(trial: Trial) -> Iterator[str]:
 SECTIONS = {
     "benchmark": lambda trial: clean(trial, "benchmark"),
     "embedded": lambda trial: clean(trial, "embedded"),
+    "human-recipe": human_recipe,
     "standings": standings,
     "noise": noise,
     "simulated": simulated,

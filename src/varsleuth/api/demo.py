@@ -14,7 +14,7 @@ TERMS = {
     "HP:0008905": "short upper arms and thighs",
     "HP:0000256": "a large head",
     "HP:0002007": "a prominent forehead",
-    "HP:0002938": "a hollow back",
+    "HP:0004060": "trident hands",
 }
 _CAUSAL = {"contig": 4, "pos": 1804392, "ref": "G", "alt": "A", "frequency": 0.0}
 _SIZE, _SEED = 1500, 1

@@ -58,7 +58,7 @@ def _candidate(alleles: list[dict[str, Any]]) -> list[str]:
         "",
         f"Candidate at rank {first['rank']:,}: {first['gene']}, {plain(first['inheritance'])}, "
         f"probability {percent(first['probability'])}",
-        f"  Disease: {disease or 'no known one fits'}",
+        f"  Disease: {disease or 'none named'}",
         *(f"  Flag: {flag}" for flag in first["flags"]),
         *(line for allele in alleles for line in _allele(allele)),
     ]

@@ -8,6 +8,7 @@ import polars as pl
 from varsleuth.outputs.ledger import describe_counts
 from varsleuth.outputs.result import Result
 from varsleuth.outputs.words import allele_name, frequency, percent, plain, verdict
+from varsleuth.ranking.patient import EVIDENCE
 
 _HEADINGS = ("#", "Gene", "Prob.", "Inheritance", "Variant", "Change", "Freq.", "Disease")
 _MODES = {"compound_heterozygous": "compound het", "lone_recessive": "lone allele"}
@@ -35,7 +36,8 @@ def _row(gene: dict[str, Any], allele: dict[str, Any], first: bool) -> tuple[str
         return ("", "", "", "", *cells, "")
     mode = "de novo" if allele["de_novo"] else _MODES.get(gene["inheritance"], gene["inheritance"])
     name = gene["gene"] + ("*" if allele.get("highlighted") else "")
-    disease = gene["disease_name"] or "no known one fits"
+    weighed = f"{EVIDENCE}phenotype" in gene
+    disease = gene["disease_name"] or ("no known one fits" if weighed else "")
     return (str(gene["rank"]), name, percent(gene["probability"]), plain(mode), *cells, disease)
 
 
