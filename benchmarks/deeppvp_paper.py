@@ -138,7 +138,7 @@ def evaluate(shared: Path, data: Data, count: int) -> pl.DataFrame:
     spikes = draw_spikes(later, known, count, data)
     cases = as_cases(spikes, shared, data)
     people = real_backgrounds(shared, data)
-    people = [replace(p, alleles=p.alleles.filter(~COMMON)) for p in people]
+    people = [replace(p, alleles=p.alleles.filter(~COMMON, "passed")) for p in people]
     hosts, found = Hosts(people, cases), []
     for case, row in zip(cases, spikes.iter_rows(named=True), strict=True):
         host = hosts.of(case) or people[-1]

@@ -8,21 +8,14 @@ import gzip
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from consequences import draw, exonic_places, write_sites
+from timing import measure
 
 INDEL_SHARE = 0.1
-
-
-def wall_time(command: list) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def make_inputs(genome: Path, folder: Path, count: int) -> dict[str, Path]:
@@ -73,7 +66,7 @@ def main() -> None:
                 out,
             ]
             theirs = ["bcftools", "csq", "-f", fasta, "-g", gff, "-o", out, vcf]
-            if runs := [(wall_time(ours), wall_time(theirs)) for _ in range(options.runs)]:
+            if runs := [(measure(*ours).wall, measure(*theirs).wall) for _ in range(options.runs)]:
                 score, csq = map(statistics.median, zip(*runs, strict=True))
                 print(f"| {name} | {score:.2f} s | {csq:.2f} s | {score / csq:.2f} |")
 

@@ -9,7 +9,7 @@ from tests.inheritance.kin import candidates_of, trio
 from varsleuth.genome import X, Y
 from varsleuth.inheritance.checks import check_samples
 from varsleuth.inheritance.family import Family
-from varsleuth.inheritance.homozygosity import autozygosity, find_runs, homozygous_share
+from varsleuth.inheritance.homozygosity import find_runs, homozygous_share
 from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.inputs.vcf.schema import ALLELES, GENOTYPES, Calls
 
@@ -147,10 +147,8 @@ def test_a_run_of_homozygosity_survives_a_stray_call(doses, haplotypes):
     runs = find_runs(calls.alleles, calls.genotypes, "kid")
     ((contig, start, end, _, _),) = runs.rows()
     assert (contig, start, end) == pytest.approx((2, 20e6, 50e6), rel=0.1)
-    likely = autozygosity(calls.alleles, runs).to_numpy() > 0.99
-    assert np.array_equal(likely, (CONTIG == 2) & (start <= POS) & (end >= POS))
     assert homozygous_share(runs, "GRCh38") == pytest.approx(0.01, abs=0.002)
-    assert autozygosity(calls.alleles, find_runs(calls.alleles, calls.genotypes, "mum")).sum() == 0
+    assert find_runs(calls.alleles, calls.genotypes, "mum").is_empty()
 
 
 def test_a_real_man_with_many_heterozygous_calls_on_x(shared):

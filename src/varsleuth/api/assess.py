@@ -34,11 +34,14 @@ def assess_alleles(
     outcomes = known_residues(outcomes, small, data, build)
     assessed = predict(outcomes.join(evidence, on="allele_id"), data, build)
     if len(small) < len(alleles):
-        assessed = pl.concat([assessed, _structural(alleles, data, build)], how="diagonal_relaxed")
+        assessed = pl.concat(
+            [assessed, assess_structural(alleles, data, build)], how="diagonal_relaxed"
+        )
     return assessed.join(alleles.drop("info"), on="allele_id")
 
 
-def _structural(alleles: pl.DataFrame, data: Data, build: Build) -> pl.DataFrame:
+def assess_structural(alleles: pl.DataFrame, data: Data, build: Build) -> pl.DataFrame:
+    """Return a row for each structural allele and each gene that it hits."""
     from varsleuth.annotate.structural import annotate_structural
     from varsleuth.pathogenicity.structural import predict_structural
 

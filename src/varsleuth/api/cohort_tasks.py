@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -36,9 +35,7 @@ def rank_case(setup: Setup, job: Job, splits: Mapping[Path, Path], folder: Path)
     data, entry = _data(setup.packs, setup.edition), job.entry
     vcfs = [_split_vcf(path, splits[path]) if path in splits else Vcf(path) for path in entry.vcfs]
     prepared = prepare(vcfs, job.family, data, setup.build, setup.fasta)
-    given = {name: getattr(entry, name) for name in ("case", "ped", "disease")}
-    inputs = prepared.inputs | {name: value and str(value) for name, value in given.items()}
-    prepared = replace(prepared, notes=(*job.notes, *prepared.notes), inputs=inputs)
+    prepared = prepared.given(job.notes, case=entry.case, ped=entry.ped, disease=entry.disease)
     result = rank_prepared(prepared, job.case, setup.choices)
     stage = _stage(setup)
     write_result(result, stage, data)

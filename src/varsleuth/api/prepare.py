@@ -47,6 +47,11 @@ class Prepared:
     quality: dict[str, Any]
     inputs: dict[str, Any] = field(default_factory=dict)
 
+    def given(self, notes: Sequence[str], **inputs: object) -> "Prepared":
+        """Record the run's other inputs, and put what was noted in reading them first."""
+        named = {name: value and str(value) for name, value in inputs.items()}
+        return replace(self, notes=(*notes, *self.notes), inputs=self.inputs | named)
+
 
 def prepare(
     vcfs: Sequence[Vcf], family: Family, data: Data, build: Build | None, fasta: Path | None

@@ -79,9 +79,9 @@ def rank(
     problems.refuse()
     family, notes = family_of(vcfs, people, phenotype, sample)
     prepared = prepare(vcfs, family, data, stated, Path(reference) if reference else None)
-    files = {"case": case and str(case), "ped": ped and str(ped), "disease": disease}
-    prepared = replace(prepared, notes=(*notes, *prepared.notes), inputs=prepared.inputs | files)
-    return rank_prepared(prepared, phenotype, choices)
+    return rank_prepared(
+        prepared.given(notes, case=case, ped=ped, disease=disease), phenotype, choices
+    )
 
 
 def write_result(result: Result, folder: StrPath, data: Data | None = None) -> None:

@@ -17,6 +17,7 @@ from varsleuth.annotate.build import detect_build
 from varsleuth.annotate.consequence import annotate
 from varsleuth.annotate.evidence import gather
 from varsleuth.annotate.normalise import normalise
+from varsleuth.api.assess import assess_structural
 from varsleuth.errors import InputError
 from varsleuth.files import StrPath
 from varsleuth.genome import Build, parse_build
@@ -189,10 +190,7 @@ class Scorer:
         return rows.with_columns(sound, note=note).select("allele_id", "gene_id", *VERDICT)
 
     def _structural(self, alleles: pl.DataFrame, build: Build) -> pl.DataFrame:
-        from varsleuth.annotate.structural import annotate_structural
-        from varsleuth.pathogenicity.structural import predict_structural
-
-        rows = predict_structural(annotate_structural(alleles, self.data, build), self.data)
+        rows = assess_structural(alleles, self.data, build)
         if self.model == "amazonforest":
             rows = rows.with_columns(pathogenicity=None, note=pl.lit(NO_CALL))
         return rows.select("allele_id", "gene_id", *(name for name in VERDICT if name in rows))

@@ -33,22 +33,6 @@ def find_runs(alleles: pl.DataFrame, genotypes: pl.DataFrame, sample: str) -> pl
     )
 
 
-def autozygosity(alleles: pl.DataFrame, runs: pl.DataFrame) -> pl.Series:
-    """Return `in_run`: for each row (`contig`, `pos`), the probability that it lies in a run."""
-    if runs.is_empty():
-        return pl.zeros(len(alleles), pl.Float32, eager=True).alias("in_run")
-    starts, places = (
-        frame["contig"].cast(pl.Int64) * 2**32 + frame[column]
-        for frame, column in ((runs, "start"), (alleles, "pos"))
-    )
-    before = starts.search_sorted(places, side="right").clip(lower_bound=1) - 1
-    near = runs[before]
-    inside = (near["contig"] == alleles["contig"]) & alleles["pos"].is_between(
-        near["start"], near["end"]
-    )
-    return (near["probability"] * inside).alias("in_run")
-
-
 def homozygous_share(runs: pl.DataFrame, build: Build) -> float:
     """Return the share of the autosomes in runs: about 0.06 for the child of first cousins."""
     return float((runs["end"] - runs["start"]).cast(pl.Int64).sum()) / sum(

@@ -1,6 +1,6 @@
 """Sorting parsed alleles into those that are kept and those that are set aside."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -56,17 +56,6 @@ def _notes(path: Path, reasons: pl.Series, kept: int, unterminated: bool) -> Ite
         yield f"{count:,} alleles have no genotype, and were set aside. Only {kept:,} are carried."
     if unterminated:
         yield f"{path.name} does not end with a newline. Check that it was not cut short."
-
-
-def join_calls(parts: Sequence[Calls]) -> Calls:
-    """Join calls whose allele ids are distinct, such as those of one person's several files."""
-    return Calls(
-        pl.concat([part.alleles for part in parts], rechunk=True),
-        pl.concat([part.genotypes for part in parts], rechunk=True),
-        pl.concat([part.set_aside for part in parts], rechunk=False),
-        {name: sum(part.counts[name] for part in parts) for name in parts[0].counts},
-        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-    )
 
 
 def merge_duplicates(calls: Calls) -> Calls:
