@@ -17,7 +17,7 @@ _WIDEST_CELL, _NARROWEST_SCREEN = 26, 118
 
 def best_candidates(result: Result, count: int) -> str:
     """Return the verdict, each of the best genes' best candidate, and the account of alleles."""
-    rows = [_HEADINGS]
+    rows: list[tuple[str, ...]] = [_HEADINGS]
     for gene in result.genes.head(count).iter_rows(named=True):
         alleles = result.variants.filter(pl.col("rank") == gene["candidate"]).to_dicts()
         rows += [_row(gene, allele, allele is alleles[0]) for allele in alleles]

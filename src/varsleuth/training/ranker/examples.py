@@ -135,7 +135,7 @@ class Rivals:
         order = order[~slim["gene_id"].is_in(without).to_numpy()[order]]
         ranks = _RANKS[: _RANKS.searchsorted(len(order))]
         places = order[ranks]
-        rows = self.rows[places].hstack(slim.drop("gene_id", "link")[places])
+        rows: pl.DataFrame = self.rows[places].hstack(slim.drop("gene_id", "link")[places])
         return rows.with_columns(stands_for=np.diff(ranks, append=len(order)))
 
     def _score(self, rows: pl.DataFrame, names: list[str]) -> NDArray[np.float32]:
