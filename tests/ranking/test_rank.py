@@ -37,9 +37,15 @@ def test_both_alleles_of_a_pair_share_one_rank(ranked):
 
 
 def test_a_lone_allele_in_a_recessive_gene_stays_visible(ranked):
-    row = ranked([call(p.CFTR_G551D)], ["HP:0012236", "HP:0004401"], inheritance="recessive")
-    assert row.variants["inheritance"].to_list() == ["lone_recessive"]
-    assert "no second allele" in row.variants["flags"][0]
+    (row,) = ranked([call(p.CFTR_G551D)], ["HP:0002035", "HP:0004401"]).variants.to_dicts()
+    assert (row["inheritance"], row["disease_name"]) == ("lone_recessive", "Cystic fibrosis")
+    assert "no second allele" in row["flags"]
+
+
+def test_a_dominant_reading_does_not_hide_a_recessive_one(ranked):
+    (row,) = ranked([call(p.CFTR_G551D)], ["HP:0002110", "HP:0012236"]).variants.to_dicts()
+    assert row["inheritance"] == "dominant"
+    assert "no second allele" in row["flags"][0]
 
 
 def test_a_non_coding_disease_gene_is_a_candidate(ranked):
@@ -82,6 +88,10 @@ def test_a_frequent_allele_is_lowered_but_kept_with_its_frequency(ranked):
     )
     assert common["score"][0] < rare["score"][0]
     assert common["frequency"][0] == pytest.approx(0.05)
+
+
+def test_a_stated_frequency_of_zero_is_an_absence(ranked):
+    assert ranked([call(p.FGFR3, frequency=0)], p.DWARFISM).variants["frequency"].to_list() == [0]
 
 
 def test_the_callers_own_af_is_no_population_frequency(ranked):

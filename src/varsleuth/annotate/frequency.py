@@ -33,6 +33,7 @@ _KINDS = {
     "altering_snv": SNV & pl.col("altering"),
     "frameshift": _SHORT_INDEL & (_GAIN % 3 != 0) & pl.col("altering"),
 }
+_TOO_MANY_ZEROS = 500
 _FREQUENCY = pl.col("frequency")
 
 
@@ -94,7 +95,11 @@ def _from_vcf(sites: pl.DataFrame, found: pl.DataFrame) -> pl.Series:
     listed = pl.when(_FREQUENCY.is_between(0, 1, closed="right")).then(_FREQUENCY)
     annotated = listed.is_not_null().any().over("contig") & (pl.col("contig") <= X)
     covered = pl.col("searched") & pl.col("altering") & (SNV | _SHORT_INDEL) & annotated
-    return sites.hstack(found).select(pl.coalesce(listed, pl.when(covered).then(0.0))).to_series()
+    # Many zeros and nothing else are a column that an annotator filled in, and say nothing.
+    zero = _FREQUENCY == 0
+    stated_absent = zero & (listed.is_not_null().any() | (zero.sum() < _TOO_MANY_ZEROS))
+    frequency = pl.coalesce(listed, pl.when(covered | stated_absent).then(0.0))
+    return sites.hstack(found).select(frequency).to_series()
 
 
 def _respelled(unlisted: pl.DataFrame, sources: Sequence[AlleleSource]) -> pl.DataFrame:

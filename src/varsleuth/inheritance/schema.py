@@ -20,6 +20,7 @@ class Flag(StrEnum):
     """What a reviewer should know about a candidate. None speaks of parentage."""
 
     NO_SECOND_ALLELE = "no second allele"
+    OR_RECESSIVE = "fits a recessive disease too, but has no second allele"
     SKEWED_X = "heterozygous on X: needs skewed X inactivation"
     HETEROZYGOUS_IN_MALE = "heterozygous call on a male's X or Y"
     Y_IN_FEMALE = "call on Y in a female"

@@ -20,7 +20,7 @@ class Diseases:
     `links` has one row a gene and disease, sorted by gene: gene_id, symbol (as HPO spells it),
     disease_index, disease, disease_name, and whether the disease is dominant, recessive, x_linked
     (of which x_dominant) or mitochondrial. Where it does not say (`mode_stated` is false), these
-    are the modes of the gene's other diseases; all false is unknown.
+    are the modes of the gene's diseases that are most like it; all false is unknown.
 
     `described` has each disease's phenotypes, and beside it runs `frequencies`. `carriers` has each
     term's diseases, those with the term or one below it, and beside it runs `loads`, the sum of

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from varsleuth.errors import InputError
-from varsleuth.inheritance.schema import CANDIDATES
+from varsleuth.inheritance.schema import CANDIDATES, Flag, Mode
 from varsleuth.inputs.case import Case
 from varsleuth.phenotype.model import PhenotypeScores, score_phenotype
 from varsleuth.ranking.default.features import FEATURES, TERMS, feature_value
@@ -41,7 +41,9 @@ def score(patient: Patient, case: Case, settings: Settings) -> Scores:
     fits = score_phenotype(patient.data, case.terms, case.excluded)
     rows = with_phenotype(patient.derived(candidate_rows), fits)
     best = weigh(rows, read_weights(settings.weights or WEIGHTS), settings.prior)
-    return Scores(best, exclusive=True, phenotype=fits.genes, left_out_as="common")
+    return Scores(
+        _flag_recessive_readings(best), exclusive=True, phenotype=fits.genes, left_out_as="common"
+    )
 
 
 def with_phenotype(rows: pl.DataFrame, fits: PhenotypeScores) -> pl.DataFrame:
@@ -69,6 +71,17 @@ def weigh(rows: pl.DataFrame, weights: Mapping[str, float], prior: float) -> pl.
     best = scored.filter(pl.col("score") == pl.col("score").max().over("candidate"))
     best = best.filter(pl.col("candidate").is_first_distinct())
     return best.sort("score", descending=True, maintain_order=True)
+
+
+def _flag_recessive_readings(candidates: pl.DataFrame) -> pl.DataFrame:
+    """Flag a dominant allele that also suits a recessive disease: only one reading is shown."""
+    lone = candidates.filter(pl.col(f"{EVIDENCE}phenotype") > 0, inheritance=Mode.LONE)
+    pair = pl.col("allele_id").cast(pl.UInt64) * 2**32 + pl.col("gene_id")
+    flagged = pair.is_in(lone.select(pair).to_series().implode()) & (
+        pl.col("inheritance") == Mode.DOMINANT
+    )
+    more = pl.concat_list("flags", pl.lit(Flag.OR_RECESSIVE.value))
+    return candidates.with_columns(flags=pl.when(flagged).then(more).otherwise("flags"))
 
 
 def _added(values: Iterable[pl.Expr]) -> pl.Expr:

@@ -9,6 +9,7 @@ import polars as pl
 from varsleuth.errors import DataError
 from varsleuth.genome import Build
 from varsleuth.reference.importers.disease_index import write_index
+from varsleuth.reference.importers.disease_modes import with_modes
 from varsleuth.reference.importers.obo import OBO_HEADER, Obo, read_obo
 from varsleuth.reference.importers.tabular import fields, recognise
 from varsleuth.reference.pack import Manifest, write_source
@@ -28,14 +29,6 @@ _FREQUENCIES = {
     "HP:0040284": 0.025,
     "HP:0040285": 0.0,
 }
-_SEMIDOMINANT = "HP:0032113"
-_MODES = {
-    "dominant": ["HP:0000006", "HP:0034340", _SEMIDOMINANT],
-    "recessive": ["HP:0000007", "HP:0034341", _SEMIDOMINANT],
-    "x_linked": ["HP:0001417", "HP:0001419", "HP:0001423"],
-    "mitochondrial": ["HP:0001427"],
-    "x_dominant": ["HP:0001423"],
-}
 
 
 def import_hpo(paths: Sequence[Path], pack: Path, build: Build | None = None) -> None:
@@ -50,7 +43,7 @@ def import_hpo(paths: Sequence[Path], pack: Path, build: Build | None = None) ->
     rows = _read_annotations(annotated.lines(), obo)
     links = _read_links(linked.lines())
     diseases = _diseases(rows, links)
-    links = _with_modes(links.join(diseases, on="disease"), rows)
+    links = with_modes(links.join(diseases, on="disease"), rows)
     annotations = _merge(rows.join(diseases, on="disease"))
     if annotations.is_empty() or links.is_empty():
         raise DataError(
@@ -108,23 +101,6 @@ def _diseases(rows: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
         .unique("disease", keep="first")
         .sort("disease")
         .with_row_index("disease_index")
-    )
-
-
-def _with_modes(links: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """Add inheritance. A disease that states none, as in Orphanet, takes all those of its gene."""
-    stated = (
-        rows.filter(pl.col("qualifier").is_null())
-        .group_by("disease")
-        .agg(pl.col("id").is_in(terms).any().alias(mode) for mode, terms in _MODES.items())
-    )
-    modes = pl.col(*_MODES)
-    return (
-        links.join(stated, on="disease", how="left")
-        .with_columns(modes.fill_null(False))
-        .with_columns(mode_stated=pl.any_horizontal(modes))
-        .with_columns(modes | (modes.any().over("gene_id") & ~pl.col("mode_stated")))
-        .sort("gene_id", "disease_index")
     )
 
 
