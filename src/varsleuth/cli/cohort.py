@@ -31,8 +31,9 @@ def command(pack: Path | None, out: Path, **given: Any) -> None:
     from varsleuth.api.cohort import rank_cohort
     from varsleuth.reference.pack import open_data
 
-    given = {name: value for name, value in given.items() if value is not None}
-    cohort = rank_cohort(out=out, data=open_data(pack), progress=_show_progress, **given)
+    cohort = rank_cohort(
+        out=out, data=open_data(pack), progress=_show_progress, **options.stated(given)
+    )
     options.show_notes(cohort.notes)
     total, failed = len(cohort.outcomes), len(cohort.failed)
     for name, advice in (("notes", "have notes"), ("sample_checks", "failed a sample check")):

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -57,6 +57,11 @@ _RANKING = (
     ),
     click.option("--weights", type=INPUT_FILE, help="Weights from `varsleuth train ranker`."),
 )
+
+
+def stated(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Drop the options that the user left out, so that the API's own defaults apply."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def show_notes(notes: Iterable[str]) -> None:

@@ -56,7 +56,7 @@ def command(
         [terms_or_file(text) for text in phenotypes],
         species="human" if human else "animal" if sp else "all",
         data=open_data(pack),
-        **{name: value for name, value in given.items() if value is not None},
+        **options.stated(given),
     )
     written = result.write(outfile or vcf)
     options.show_notes(result.notes)

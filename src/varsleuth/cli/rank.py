@@ -48,9 +48,8 @@ def command(
     from varsleuth.reference.pack import open_data
 
     present, absent = ([terms_or_file(text) for text in texts] for texts in (hpo, excluded))
-    given = {name: value for name, value in given.items() if value is not None}
     data, formats = open_data(pack), exports.parse_formats(export)
-    result = rank(hpo=present, excluded=absent, data=data, **given)
+    result = rank(hpo=present, excluded=absent, data=data, **options.stated(given))
     show(result, out, data)
     exports.export(result, out, formats, data)
 

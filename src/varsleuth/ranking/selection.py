@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from varsleuth.genome import POSITION_BITS
 from varsleuth.inputs.panels import read_panel, read_regions
+from varsleuth.reference.dna import sites
 from varsleuth.reference.pack import Data
 
 
@@ -36,5 +36,4 @@ class Selection:
 
 
 def _places(frame: pl.DataFrame, column: str) -> pl.Series:
-    places: pl.Series = frame["contig"].cast(pl.Int64) * 2**POSITION_BITS + frame[column]
-    return places
+    return pl.Series(sites(frame["contig"].to_numpy(), frame[column].to_numpy()))

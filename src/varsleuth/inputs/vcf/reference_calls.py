@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from varsleuth.genome import POSITION_BITS
 from varsleuth.inputs.vcf.depths import number
 from varsleuth.inputs.vcf.genotypes import split_fields
 from varsleuth.inputs.vcf.header import Header
 from varsleuth.inputs.vcf.records import info_position, read_wanted, sample_cells
 from varsleuth.inputs.vcf.scan import Scan
+from varsleuth.reference import dna
 
 
 class Places:
@@ -19,14 +19,14 @@ class Places:
 
     def __init__(self, sites: pl.DataFrame) -> None:
         self.sites = sites.select("contig", "pos").unique().sort("contig", "pos")
-        self._sorted = _linear(self.sites["contig"].to_numpy(), self.sites["pos"].to_numpy())
+        self._sorted = dna.sites(self.sites["contig"].to_numpy(), self.sites["pos"].to_numpy())
 
     def within(
         self, contig: NDArray[np.uint8], start: NDArray[np.int32], end: NDArray[np.int32]
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Return the range of rows of `sites` that each span holds."""
-        first = self._sorted.searchsorted(_linear(contig, start))
-        return first, self._sorted.searchsorted(_linear(contig, end), side="right")
+        first = self._sorted.searchsorted(dna.sites(contig, start))
+        return first, self._sorted.searchsorted(dna.sites(contig, end), side="right")
 
     def screen(
         self, contig: NDArray[np.uint8], start: NDArray[np.int32], end: NDArray[np.int32]
@@ -34,10 +34,6 @@ class Places:
         """Say which spans hold a site."""
         first, stop = self.within(contig, start, end)
         return first < stop
-
-
-def _linear(contig: NDArray[np.uint8], pos: NDArray[np.int32]) -> NDArray[np.int64]:
-    return (contig.astype(np.int64) << POSITION_BITS) + pos
 
 
 def parse_reference_calls(

@@ -51,11 +51,8 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
         )
         .join(patient.data.view(gene_profiles), on="gene_id", how="left")
         .join(values.group_by("gene_id").agg(suspects=suspect.sum()), on="gene_id", how="left")
-        .with_columns(blind=not patient.has_frequencies)
+        .with_columns(blind=not patient.has_frequencies, has_disease=has_disease)
         .with_row_index("candidate")
-    )
-    candidates = candidates.with_columns(has_disease=has_disease).filter(
-        has_disease | (pl.col("inheritance") != Mode.LONE)
     )
     lone = pl.col("inheritance") == Mode.LONE
     known = candidates.join(links, on="gene_id").filter(~lone | pl.col("recessive"))
