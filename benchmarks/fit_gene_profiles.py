@@ -1,8 +1,9 @@
-"""Refit the gene profiles that the default model ships with.
+"""Refit the gene profiles and expected phenotypes that the default model ships with.
 
-    python benchmarks/fit_gene_profiles.py ../shared
+    python benchmarks/fit_gene_profiles.py ../shared PACK
 
-Every allele of the published cases is left out of the pathogenic counts.
+PACK is from build_pack.py. Every allele of the published cases is left out of the pathogenic
+counts.
 """
 
 import argparse
@@ -18,9 +19,11 @@ import varsleuth
 from varsleuth.annotate.consequence import annotate
 from varsleuth.genome import allele_keys, contig_codes, trim_alleles
 from varsleuth.pathogenicity.predict import predict
+from varsleuth.phenotype import expected
 from varsleuth.ranking.default.profiles import PATH
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.pack import Data
+from varsleuth.training.phenotype.expected import write_expected
 from varsleuth.training.ranker.profiles import fit_profiles, write_profiles
 
 #: The main table lacks X, Y and MT, and parts of 1 and 19.
@@ -89,15 +92,18 @@ def pathogenic(shared: Path, data: Data) -> pl.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    shared, data = parser.parse_args().shared, varsleuth.open_data()
+    parser.add_argument("pack", type=Path)
+    arguments = parser.parse_args()
+    shared, data = arguments.shared, varsleuth.open_data(arguments.pack)
     surveyed = pl.col("coding") & ~pl.col("contig").is_in(UNSURVEYED)
     genes = data.view(Genes).table.with_columns(surveyed=surveyed.fill_null(False))
     carried = population(shared / "data/population", data)
     genes = genes.filter("coding").with_columns(
         pl.col("surveyed") & pl.col("gene_id").is_in(carried["gene_id"].unique().implode())
     )
-    profiles = fit_profiles(genes, carried, pathogenic(shared, data))
+    profiles = fit_profiles(genes, carried, pathogenic(shared, data), data)
     write_profiles(profiles, PATH)
+    write_expected(data, expected.PATH)
     print(profiles.describe())
 
 

@@ -15,6 +15,7 @@ import polars as pl
 from population import GROUPS
 
 import varsleuth
+from varsleuth.annotate.consequence import annotate
 from varsleuth.genome import CONTIG_LENGTHS, CONTIG_NAMES, X, Y, contig_codes
 from varsleuth.reference.transcripts import Transcripts
 
@@ -34,6 +35,8 @@ UNLISTED = {
 MISSED_SNV, MISSED_INDEL = 0.004, 0.12
 #: Real call sets differ this many times either way in those rates.
 SPREAD = 2.0
+#: Under this sum of frequencies, gnomAD saw an allele once at most.
+SINGLETON = 1e-5
 RUN_LENGTH, RUN_SHARE = 15_000_000, 1 / 16
 SNV = pl.col("ref").str.len_bytes() + pl.col("alt").str.len_bytes() == 2
 OTHER_BASE = {"A": "C", "C": "G", "G": "T", "T": "A"}
@@ -66,7 +69,9 @@ class Population:
             [main.select(*SITE, *GROUPS), others.select(*SITE, **dict.fromkeys(GROUPS, "af"))],
             how="vertical_relaxed",
         )
-        self.pools = _pools(main.select(*SITE), failed, read("gnomad211_exomes_seen_sites"))
+        self.pools = _pools(
+            main.select(*SITE, *GROUPS), failed, read("gnomad211_exomes_seen_sites")
+        )
 
     def draw(self, person: Person, rng: np.random.Generator) -> pl.DataFrame:
         """Return a person's alleles, with whether each of the two copies has it."""
@@ -111,10 +116,10 @@ def _other_alt() -> pl.Expr:
 
 def _pools(main: pl.DataFrame, failed: pl.DataFrame, seen: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """Make unlisted alleles at listed sites, since no other REF bases are known."""
-    sites, changed = main.filter(SNV).gather_every(10), _other_alt()
+    sites, changed = main.filter(SNV).gather_every(10).select(SITE), _other_alt()
     exons = Transcripts(varsleuth.open_data(), "GRCh37").exons.filter("main", pl.col("end") > 0)
     return {
-        "missense": sites.with_columns(alt=changed),
+        "missense": _like_singletons(sites, main),
         "artefact": failed.filter(SNV).with_columns(alt=changed),
         "unsurveyed": seen.filter(effect="missense").join(
             main, SITE, "anti", maintain_order="left"
@@ -127,6 +132,25 @@ def _pools(main: pl.DataFrame, failed: pl.DataFrame, seen: pl.DataFrame) -> dict
             "contig", pos=pl.col("end") + 9 + pl.col("end") % 12, ref=pl.lit("A"), alt=pl.lit("G")
         ),
     }
+
+
+def _like_singletons(sites: pl.DataFrame, main: pl.DataFrame) -> pl.DataFrame:
+    """Draw unlisted alleles with the singletons' changes, which a new person's alleles share."""
+
+    def changes(alleles: pl.DataFrame) -> pl.DataFrame:
+        alleles = alleles.select(SITE).with_row_index("allele_id")
+        found = annotate(alleles, varsleuth.open_data(), "GRCh37").filter("main")
+        codon = (pl.col("cds_pos") - 1) % 3
+        kind = pl.format("{}{}{}", "aa_ref", codon, pl.col("hgvs_c").str.tail(3))
+        kinds = found.select("allele_id", kind=kind).drop_nulls().unique("allele_id", keep="first")
+        return alleles.join(kinds, "allele_id", maintain_order="left")
+
+    singletons = main.filter(SNV, pl.sum_horizontal(GROUPS) < SINGLETON).gather_every(10)
+    others = sites.drop("alt").join(pl.DataFrame({"alt": list("ACGT")}), how="cross")
+    others = others.filter(pl.col("ref") != pl.col("alt")).join(main, SITE, "anti").sort(SITE)
+    pool = changes(others).join(changes(singletons)["kind"].value_counts(), "kind").sort(SITE)
+    chances = pool.select(pl.col("count") / pl.len().over("kind")).to_series().to_numpy()
+    return pool[np.random.default_rng(0).choice(len(pool), 50_000, p=chances / chances.sum())]
 
 
 def write_vcf(alleles: pl.DataFrame, path: Path) -> None:

@@ -1,10 +1,9 @@
 import polars as pl
 import pytest
 
-import varsleuth
 from tests.builders import record, write_vcf
 from tests.evidence import alleles_of, evidence_of, info_lines
-from varsleuth.annotate.evidence import EVIDENCE, gather, has_frequencies
+from varsleuth.annotate.evidence import EVIDENCE, gather
 from varsleuth.annotate.info_fields import entries
 from varsleuth.api.data import import_source
 from varsleuth.inputs.vcf.reader import Vcf
@@ -38,7 +37,6 @@ def test_without_sources_everything_is_unknown(data, names):
     found = gather(alleles_of(*names), data, "GRCh38")
     assert found.drop("allele_id").schema == EVIDENCE
     assert found.drop("allele_id").rows() == [(None,) * len(EVIDENCE)] * len(names)
-    assert not has_frequencies(data, "GRCh38")
 
 
 def test_absence_counts_only_where_and_what_a_source_covers(tmp_path):
@@ -54,8 +52,6 @@ def test_absence_counts_only_where_and_what_a_source_covers(tmp_path):
 def test_a_list_of_common_alleles_covers_nothing(tmp_path):
     install(tmp_path, [row.replace("0.00001-1", "0.25-50") for row in RARE_SNVS])
     assert frequencies(tmp_path, "1-1000-A-G", "1-1010-C-T") == [0.25, None]
-    assert has_frequencies(varsleuth.open_data(tmp_path), "GRCh38")
-    assert not has_frequencies(varsleuth.open_data(tmp_path), "GRCh37")
 
 
 def test_the_highest_source_counts_unless_it_rests_on_a_few_alleles(tmp_path):
@@ -132,7 +128,6 @@ def test_info_is_read_for_the_right_alt_and_never_the_callers_af(tmp_path, data)
     records = [record("1", pos, "A", "C,G", info=info) for pos, info in enumerate(infos, 1)]
     found = annotated(tmp_path, data, records, info_lines("AF", "gnomAD_AF"))
     assert found["frequency"].to_list() == [0.25] + [None] * 5
-    assert not has_frequencies(data, "GRCh38", read(tmp_path, records, info_lines("AF"))[1])
 
 
 def test_absence_from_the_vcfs_gnomad_counts_for_coding_alleles(tmp_path, data):

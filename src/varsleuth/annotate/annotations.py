@@ -57,12 +57,6 @@ def _deep(fields: Fields) -> bool:
     return any(study in name for name in names for study in (*_DEEP_STUDIES, "popmax", "grpmax"))
 
 
-def declares_frequencies(header: Header) -> bool:
-    """Whether the VCF's header declares a population frequency."""
-    places = [_info_fields(header), *(_vep_fields(header, key) for key in _VEP_KEYS)]
-    return _annovar_af(header) or any("frequency" in fields for fields in places)
-
-
 def read_annotations(alleles: pl.DataFrame, header: Header) -> list[pl.DataFrame]:
     """Return frames of evidence columns, each with the rows of `alleles`.
 

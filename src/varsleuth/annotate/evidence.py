@@ -39,14 +39,6 @@ def allele_sources(data: Data, build: Build) -> list[AlleleSource]:
     return [AlleleSource(source) for source in data.of_kind(KIND, build)]
 
 
-def has_frequencies(data: Data, build: Build, header: "Header | None" = None) -> bool:
-    """Whether an installed source or the VCF itself gives population frequencies."""
-    from varsleuth.annotate.annotations import declares_frequencies
-
-    installed = any("frequency" in source.columns for source in data.view(allele_sources, build))
-    return installed or (header is not None and declares_frequencies(header))
-
-
 def gather(
     alleles: pl.DataFrame,
     data: Data,

@@ -1,49 +1,134 @@
 """Learning from a patient's own calls what their false ones look like.
 
-False calls are rare among all coding calls, but gather among those that look rare and damaging.
-Where the weakest reads are commoner among those suspects than among the rest, the ratio says how
-far such reads are to be doubted. It adapts to any caller, and is nothing in a clean call set.
+Nearly all calls of common alleles are real. False calls gather among the suspects, which look rare
+and damaging. So a logistic model that tells suspects from common alleles by their reads alone says
+how far such reads are to be doubted. It adapts to any caller, and to the base changes that one
+library gets wrong.
 """
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-_SUSPECTS, _FEWEST_CALLS = 150, 2000
-_RARE = 1e-4
-#: Calls are grouped by the lowest percentile that any of their measures falls under.
-_PERCENTILES = (0.01, 0.03, 0.07, 0.15)
-#: The suspects' shares are drawn towards those of all calls, as by this many more suspects.
-_PSEUDO_SUSPECTS = 20
+from varsleuth.inheritance.quality import FAILED, FAILED_FILTER
+from varsleuth.inheritance.sites import ON_MT, SMALL
+
+Doubles = NDArray[np.float64]
+
+_SUSPECTS, _FEWEST_CALLS, _FEWEST_COMMON = 150, 2000, 1000
+_RARE, _COMMON = 1e-4, 0.01
+#: A measure's weakness is the logarithm of how far into this lower tail of real calls it lies.
+_TAIL, _FARTHEST = 0.15, 0.002
+_MEASURES = {
+    "balance": (pl.col("fraction") - 0.5) * pl.col("depth").sqrt(),
+    "support": pl.col("alt_depth"),
+    # Joint calling raises the QUAL of common alleles, so all that reach a sound level are alike.
+    "qual per read": (pl.col("qual") / pl.col("alt_depth")).clip(None, 20),
+}
+_CHANGES = {"AC": 1, "TG": 1, "CA": 2, "GT": 2, "CG": 3, "GC": 3, "AT": 4, "TA": 4}
+_TRANSITION, _INDEL = 0, 5
+_KINDS = _INDEL + 1
+#: The fixed costs of reads and FILTER start at the first share, and keep at least the second.
+_FIXED_SHARE, _LEAST_SHARE = 0.7, 0.25
+_RIDGE, _STEPS = 4.0, 12
+#: No call is doubted more than this, since a mosaic looks much like noise.
+_WORST = -4.0
+
+
+def describe_calls(alleles: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
+    """Return what `Noise` reads of assessed alleles whose `quality` is that of `call_quality`."""
+    indel = pl.col("ref").str.len_bytes() != pl.col("alt").str.len_bytes()
+    change = pl.concat_str("ref", "alt").replace_strict(_CHANGES, default=_TRANSITION)
+    calls = own.select(
+        "allele_id", "copies", "ploidy", "depth", "alt_depth", "fraction", "sample_passed"
+    )
+    return alleles.join(calls, on="allele_id", maintain_order="left").select(
+        "quality",
+        "effect",
+        pl.col("frequency", "artefact").fill_null(strategy="zero"),
+        *(measure.cast(pl.Float32).alias(name) for name, measure in _MEASURES.items()),
+        filter_cost=FAILED * FAILED_FILTER,
+        change=pl.when(indel).then(_INDEL).otherwise(change),
+        heterozygous=pl.col("copies") < pl.col("ploidy"),
+        coding=pl.col("cds_pos").is_not_null(),
+        judged=SMALL & ~ON_MT,
+    )
+
+
+@dataclass(frozen=True)
+class Noise:
+    """`real` has the calls taken to be real, and `weights` one for each column of `_doubts`."""
+
+    real: pl.DataFrame
+    weights: Doubles | None
+
+    @classmethod
+    def learn(cls, calls: pl.DataFrame) -> Self:
+        """Fit on the rows of `describe_calls`. Too few of them teach nothing."""
+        calls = calls.filter("judged")
+        if calls["coding"].sum() < _FEWEST_CALLS:
+            return cls(calls, None)
+        effect = pl.when(pl.col("frequency") < _RARE).then("effect")
+        suspect = (effect.rank("min", descending=True) <= _SUSPECTS).fill_null(False)
+        suspects, real = calls.filter(suspect), calls.filter("coding", ~suspect)
+        common = real.filter(pl.col("frequency") >= _COMMON, ~pl.col("artefact"))
+        if len(common) >= _FEWEST_COMMON:
+            real = common
+        both = pl.concat([suspects, real])
+        is_suspect = np.arange(len(both)) < len(suspects)
+        return cls(real, _fit(_doubts(both, real), _changes(both), is_suspect))
+
+    def quality(self, calls: pl.DataFrame) -> pl.Series:
+        """Return the log-odds, at most 0, that each call is real."""
+        if self.weights is None:
+            return calls["quality"]
+        learnt = np.maximum(-self.weights @ _doubts(calls, self.real), _WORST)
+        return pl.Series("quality", np.where(calls["judged"], learnt, calls["quality"]), pl.Float32)
 
 
 def with_noise(alleles: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
-    """Lower each assessed allele's `quality` to what its likeness to false calls implies."""
-    coding = alleles["cds_pos"].is_not_null().to_numpy()
-    if coding.sum() < _FEWEST_CALLS:
-        return alleles
-    calls = alleles.select("allele_id", "qual").join(own, on="allele_id", maintain_order="left")
-    small = (alleles["kind"] == "small").to_numpy()
-    group = np.where(small, _weakness(calls, coding & small), 0)
-    effect = pl.when(pl.col("frequency").fill_null(0) < _RARE).then("effect")
-    is_suspect = (effect.rank("min", descending=True) <= _SUSPECTS).fill_null(False)
-    suspect = alleles.select(is_suspect).to_series().to_numpy()
-    usual, suspects = (np.bincount(group, x, len(_PERCENTILES) + 1) for x in (coding, suspect))
-    usual = (usual + 1) / usual.sum()
-    ratio = np.log(usual / (suspects + _PSEUDO_SUSPECTS * usual))
-    noise = np.minimum.accumulate(ratio - ratio[0]).astype(np.float32)
-    return alleles.with_columns(quality=np.minimum(alleles["quality"].to_numpy(), noise[group]))
+    """Replace each assessed allele's `quality` by what the patient's other calls say of it."""
+    calls = describe_calls(alleles, own)
+    return alleles.with_columns(Noise.learn(calls).quality(calls))
 
 
-def _weakness(calls: pl.DataFrame, coding: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Count the percentiles, among coding calls of its zygosity, above a call's worst measure."""
-    measures = calls.select(pl.col("qual") / pl.col("depth"), "fraction", "alt_depth")
-    heterozygous = (calls["copies"] < calls["ploidy"]).to_numpy()
-    weakness = np.zeros(len(calls), np.int64)
-    for measure in measures.cast(pl.Float32).to_numpy().T:
-        for alike in (heterozygous & np.isfinite(measure), ~heterozygous & np.isfinite(measure)):
-            if (alike & coding).any():
-                edges = np.quantile(measure[alike & coding], _PERCENTILES)
-                under = len(edges) - edges.searchsorted(measure[alike], "right")
-                weakness[alike] = np.maximum(weakness[alike], under)
-    return weakness
+def _changes(calls: pl.DataFrame) -> NDArray[np.bool_]:
+    return np.asarray(np.arange(_KINDS)[:, None] == calls["change"].to_numpy())
+
+
+def _doubts(calls: pl.DataFrame, real: pl.DataFrame) -> Doubles:
+    """Return as rows: the two fixed costs, each weakness, and their sum for each kind of change."""
+    weakness = np.zeros((len(_MEASURES), len(calls)))
+    for heterozygous in (True, False):
+        alike = calls["heterozygous"].to_numpy() == heterozygous
+        for row, name in zip(weakness, _MEASURES, strict=True):
+            usual = real.filter(heterozygous=heterozygous)[name].drop_nulls().to_numpy()
+            under = np.sort(usual).searchsorted(calls[name].to_numpy()[alike], "right")
+            row[alike] = np.log(_TAIL / np.clip((under + 1) / (len(usual) + 1), _FARTHEST, _TAIL))
+    filters = calls["filter_cost"].to_numpy()
+    reads = calls["quality"].to_numpy() - filters
+    return np.vstack([-reads, -filters, weakness, _changes(calls) * weakness.mean(axis=0)])
+
+
+def _fit(doubts: Doubles, changes: NDArray[np.bool_], suspect: NDArray[np.bool_]) -> Doubles:
+    """Return the doubts' weights, by Newton's method within their bounds.
+
+    Each kind of change has its own intercept, which is dropped: damaging alleles, real or not, have
+    other changes than common ones.
+    """
+    terms = np.vstack([doubts, changes])
+    start, least = np.zeros((2, len(terms)))
+    start[:2], least[:2] = _FIXED_SHARE, _LEAST_SHARE
+    start[len(doubts) :], least[len(doubts) :] = np.log(suspect.mean() + 1e-6), -np.inf
+    weights = start.copy()
+    for _ in range(_STEPS):
+        chance = 1 / (1 + np.exp(-weights @ terms))
+        slope = terms @ (chance - suspect) + _RIDGE * (weights - start)
+        free = (weights > least) | (slope < 0)
+        curve = (terms * (chance * (1 - chance))) @ terms.T + _RIDGE * np.eye(len(terms))
+        step = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
+        weights[free] = np.maximum(weights[free] - step / max(1, abs(step).max()), least[free])
+    return np.asarray(weights[: len(doubts)])

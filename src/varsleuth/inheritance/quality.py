@@ -8,6 +8,7 @@ from varsleuth.inheritance.sites import ON_MT, SMALL
 from varsleuth.reference.dna import sites
 from varsleuth.reference.ragged import Ints
 
+FAILED = ~pl.col("passed") | ~pl.col("sample_passed").fill_null(True)
 FAILED_FILTER = -2.0
 
 #: Log-odds by the value of a field, joined by straight lines and flat beyond the ends. Callers
@@ -42,8 +43,7 @@ def call_quality(alleles: pl.DataFrame, genotypes: pl.DataFrame, sample: str) ->
     floor = pl.when(pl.col("alt_depth") >= _MOSAIC_READS).then(_MOSAIC_FLOOR)
     share = pl.when(SMALL & ~ON_MT).then(pl.max_horizontal("fraction_cost", floor))
     reads = pl.min_horizontal("qual_cost", "gq_cost", "alt_depth_cost", share)
-    failed = ~pl.col("passed") | ~pl.col("sample_passed").fill_null(True)
-    quality = reads + pl.when(failed).then(FAILED_FILTER).otherwise(0.0)
+    quality = reads + FAILED * FAILED_FILTER
     refuted = pl.col("allele_id").is_in(_refuted_deletions(alleles, genotypes, sample))
     quality += pl.when(refuted).then(_REFUTED).otherwise(0.0)
     return costs.select("allele_id", quality=quality.cast(pl.Float32))

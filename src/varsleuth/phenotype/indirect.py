@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from varsleuth.phenotype.evidence import Evidence, Explainer
+from varsleuth.phenotype.expected import Expected
 from varsleuth.reference.models import AnimalModels, installed_animals, mappings
 from varsleuth.reference.network import Network
 from varsleuth.reference.ontology import Ontology
@@ -15,6 +16,8 @@ from varsleuth.reference.sparse import Floats, Indices, Ragged
 #: Each of these sources adds the kind of evidence of the same name.
 OPTIONAL_KINDS = ("mouse", "reactome", "string")
 
+#: This brings a cosine near to a log likelihood ratio, as the other kinds are.
+_EXPECTED_SCALE = 4
 _LARGEST_GROUP = 300
 #: A group's say falls with this power of its size.
 _GROUP_DECAY = 1.5
@@ -36,7 +39,8 @@ def sources_key(kinds: Collection[str]) -> str:
 class Relatives:
     """Groups of related genes. A gene's evidence is how well the others in its groups fit.
 
-    `members` has a `group` number, a `gene` index and the group's `weight`.
+    `members` has a `group` number, a `gene` index and the group's `weight`. `reach` is the total
+    weight of each gene's `known` relatives.
     """
 
     def __init__(self, members: pl.DataFrame, known: Floats) -> None:
@@ -44,13 +48,13 @@ class Relatives:
         self._genes = members["gene"].to_numpy().astype(np.intp)
         self._weights = members["weight"].to_numpy().astype(np.float64)
         self._own = np.bincount(self._genes, self._weights, len(known))
-        self._reach = self._of_others(known)
-        reached = self._reach[self._reach > 1e-9]
+        self.reach = self._of_others(known)
+        reached = self.reach[self.reach > 1e-9]
         self._shrinkage = float(np.median(reached)) if len(reached) else 1.0
 
     def log_ratios(self, ratios: Floats) -> Floats:
         """Return the mean ratio of each gene's relatives, shrunk towards 1, as a logarithm."""
-        mean = (self._of_others(ratios) + self._shrinkage) / (self._reach + self._shrinkage)
+        mean = (self._of_others(ratios) + self._shrinkage) / (self.reach + self._shrinkage)
         return np.asarray(np.log((mean + _FLOOR) / (1 + _FLOOR)))
 
     def _of_others(self, values: Floats) -> Floats:
@@ -94,32 +98,28 @@ class IndirectEvidence:
 
     def __init__(self, data: Data) -> None:
         self._explainer = data.view(Explainer)
-        families = data.require("families")
-        names, constraint = families.table("names"), families.table("constraint")
-        self.gene_ids = np.union1d(constraint["gene_id"], self._explainer.gene_ids)
+        constraint = data.require("families").table("constraint")
+        self.gene_ids = scored_genes(data)
+        self._expected = Expected(self.gene_ids, self._explainer.gene_ids)
         self.known = self.gene_ids.searchsorted(self._explainer.gene_ids)
-        groups = {"family": _by_size(names), "constraint": constraint.with_columns(weight=1)}
-        if reactome := data.find("reactome"):
-            members = reactome.table("members", ["pathway", "gene_id"])
-            groups["reactome"] = _by_size(members.with_columns(group=pl.col("pathway").rle_id()))
-        if data.find("string"):
-            groups["string"] = _pairs(data.view(Network).edges)
+        groups = gene_groups(data, self.gene_ids)
+        groups["constraint"] = placed(constraint.with_columns(weight=1), self.gene_ids)
         is_known = self._spread(np.ones(len(self.known)))
-        self._relatives = {
-            kind: Relatives(self._placed(members), is_known) for kind, members in groups.items()
-        }
+        self._relatives = {kind: Relatives(members, is_known) for kind, members in groups.items()}
         self._mice = Mice(data) if "mouse" in installed_animals(data) else None
         if self._mice:
-            self._with_mice = self._placed(
-                pl.DataFrame({"gene_id": self._mice.gene_ids}).with_row_index("mouse")
+            self._with_mice = placed(
+                pl.DataFrame({"gene_id": self._mice.gene_ids}).with_row_index("mouse"),
+                self.gene_ids,
             )
 
     def features(self, terms: Indices, evidence: Evidence) -> dict[str, Floats]:
-        """Return each kind's value for every gene. None depends on a learned weight."""
+        """Return each kind's value for every gene. None was learnt from patients."""
         fits = self._explainer.genes.reduce(np.maximum, evidence.plain_fit)
         ratios = np.exp(_TEMPER * (fits - fits.max()))
         ratios = self._spread(ratios / ratios.mean())
         features = {kind: group.log_ratios(ratios) for kind, group in self._relatives.items()}
+        features["expected"] = self._expected.likeness(fits) * _EXPECTED_SCALE
         if self._mice:
             features["mouse"] = np.zeros(len(self.gene_ids))
             scores = self._mice.log_ratios(terms)[self._with_mice["mouse"]]
@@ -129,9 +129,28 @@ class IndirectEvidence:
     def _spread(self, of_known: Floats) -> Floats:
         return np.asarray(np.bincount(self.known, of_known, len(self.gene_ids)), np.float64)
 
-    def _placed(self, table: pl.DataFrame) -> pl.DataFrame:
-        places = pl.DataFrame({"gene_id": self.gene_ids}).with_row_index("gene")
-        return table.join(places, on="gene_id", maintain_order="left")
+
+def scored_genes(data: Data) -> Indices:
+    """Return the ids of the genes that have a disease or could have one, in order."""
+    grouped = data.require("families").table("constraint")["gene_id"]
+    return np.union1d(grouped, data.view(Explainer).gene_ids)
+
+
+def gene_groups(data: Data, gene_ids: Indices) -> dict[str, pl.DataFrame]:
+    """Return the members, as `Relatives` takes them, of each installed kind of related genes."""
+    groups = {"family": _by_size(data.require("families").table("names"))}
+    if reactome := data.find("reactome"):
+        members = reactome.table("members", ["pathway", "gene_id"])
+        groups["reactome"] = _by_size(members.with_columns(group=pl.col("pathway").rle_id()))
+    if data.find("string"):
+        groups["string"] = _pairs(data.view(Network).edges)
+    return {kind: placed(members, gene_ids) for kind, members in groups.items()}
+
+
+def placed(table: pl.DataFrame, gene_ids: Indices) -> pl.DataFrame:
+    """Keep the rows of `gene_ids`, and add each one's place among them as `gene`."""
+    places = pl.DataFrame({"gene_id": gene_ids}).with_row_index("gene")
+    return table.join(places, on="gene_id", maintain_order="left")
 
 
 def _by_size(members: pl.DataFrame) -> pl.DataFrame:

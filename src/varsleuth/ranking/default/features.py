@@ -31,7 +31,7 @@ def _mode(*modes: Mode) -> pl.Expr:
 def _summed(value: Callable[[Callable[[str], pl.Expr]], pl.Expr]) -> pl.Expr:
     """Add up a function of an allele's columns over the candidate's one or two alleles."""
     first, second = value(pl.col), value(lambda name: pl.col(f"{name}_2"))
-    return first.cast(pl.Float32) + second.cast(pl.Float32).fill_null(0)
+    return first.cast(pl.Float32).fill_null(0) + second.cast(pl.Float32).fill_null(0)
 
 
 def _total(name: str) -> pl.Expr:
@@ -49,8 +49,12 @@ def _band(low: float, width: float) -> pl.Expr:
     return _summed(lambda allele: (allele("log_frequency") - low).clip(0, width))
 
 
+def _unseen(allele: Callable[[str], pl.Expr]) -> pl.Expr:
+    return allele("log_frequency") < _RAREST + 0.1
+
+
 def _unlisted_indel(allele: Callable[[str], pl.Expr]) -> pl.Expr:
-    return allele("indel") & (allele("log_frequency") < _RAREST + 0.1)
+    return allele("indel") & _unseen(allele)
 
 
 _DOMINANT, _HOM = _mode(Mode.DOMINANT), _mode(Mode.HOMOZYGOUS)
@@ -85,6 +89,9 @@ TERMS: dict[str, dict[str, Feature]] = {
         "doubted disease": Feature(pl.col("doubted"), -1.5, "fixed"),
         "new disease": Feature(_NEW, -3.0, "free"),
         "second disease": Feature(_NEW & pl.col("has_disease"), 0.0, "free"),
+        "second recessive disease": Feature(_NEW & ~_ONE & pl.col("has_recessive"), 0.0, "free"),
+        "like a recessive gene": Feature((_KNOWN & ~_ONE) * pl.col("like_recessive"), 0.1),
+        "new, like a recessive gene": Feature((_NEW & ~_ONE) * pl.col("like_recessive"), 0.1),
         "new, no frequencies": Feature(_NEW & _BLIND, 0.0, "free"),
         "new, dominant, constrained": Feature((_NEW & _ONE) * _INTOLERANT, 1.0),
         "new, recessive, constrained": Feature((_NEW & ~_ONE) * _INTOLERANT, 0.0, "free"),
@@ -127,6 +134,13 @@ TERMS: dict[str, dict[str, Feature]] = {
         **_rarity("carried", _CARRIED, (-1.0, -2.0, -2.5)),
         "structural": Feature(_total("scarcity"), 1.0, "fixed"),
         "not covered": Feature(~_BLIND * _total("uncovered"), -0.3),
+        # A CpG mutates so often that the databases have most of its harmless changes.
+        "unseen at a CpG": Feature(
+            _summed(lambda a: a("mutable") & _unseen(a) & ~a("uncovered")), 0.5
+        ),
+        "not covered, at a CpG": Feature(
+            ~_BLIND * _summed(lambda a: a("mutable") & a("uncovered")), -0.1
+        ),
         "unlisted indel": Feature(~_BLIND * _summed(_unlisted_indel), -0.3, "free"),
         "unlisted indel, homozygous": Feature((~_BLIND & _HOM) * _summed(_unlisted_indel), -0.3),
         "no data, one": Feature(_BLIND & _ONE, -1.0, "free"),

@@ -10,7 +10,7 @@ from varsleuth.reference.pack import Data
 
 PATH = Path(__file__).parents[2] / "weights" / "gene_profiles.npz"
 
-#: Each is the logarithm of an estimate that is shrunk towards what a gene of that size shows.
+#: Each is a logarithm. Rates are shrunk towards what a gene of that size shows.
 COLUMNS = (
     "known_alleles",  # pathogenic alleles reported
     "rare_altering",  # rare protein-altering alleles in a healthy person
@@ -20,6 +20,7 @@ COLUMNS = (
     "hom_altering",  # the same, homozygous
     "hom_truncating",
     "artefacts",  # calls that fail a population database's filters
+    "like_recessive",  # a likelihood ratio: how much it resembles the genes of recessive diseases
 )
 
 

@@ -40,6 +40,7 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
     values = _allele_values(patient.alleles, patient.data.view(_genes_with_mane, patient.build))
     links = patient.data.view(_links)
     has_disease = pl.col("gene_id").is_in(links["gene_id"].implode())
+    has_recessive = pl.col("gene_id").is_in(links.filter("recessive")["gene_id"].implode())
     kept = values.select(~_hopeless(has_disease)).to_series()
     alleles, values = patient.alleles.filter(kept), values.filter(kept)
     too_frequent = (pl.col("log_frequency") + 3).clip(0)
@@ -51,7 +52,9 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
         )
         .join(patient.data.view(gene_profiles), on="gene_id", how="left")
         .join(values.group_by("gene_id").agg(suspects=suspect.sum()), on="gene_id", how="left")
-        .with_columns(blind=not patient.has_frequencies, has_disease=has_disease)
+        .with_columns(
+            blind=not patient.has_frequencies, has_disease=has_disease, has_recessive=has_recessive
+        )
         .with_row_index("candidate")
     )
     lone = pl.col("inheritance") == Mode.LONE
@@ -97,6 +100,7 @@ def _allele_values(alleles: pl.DataFrame, with_mane: pl.Series) -> pl.DataFrame:
         reported=pl.coalesce(listed, alike, 0.0),
         altering=pl.when(known).then(1.0).otherwise("p_altering"),
         truncating="p_truncating",
+        mutable=_at_cpg(),
         scarcity=pl.coalesce("^scarcity$", 0.0),
         minor=~pl.col("mane") & pl.col("gene_id").is_in(with_mane.implode()) & ~known,
         by_splice_site=pl.col("splice_region").fill_null(False) * (1 - pl.col("p_altering")),
@@ -105,6 +109,12 @@ def _allele_values(alleles: pl.DataFrame, with_mane: pl.Series) -> pl.DataFrame:
         uncovered=pl.col("frequency").is_null(),
         artefact=pl.col("artefact").fill_null(False) & ~known,
     )
+
+
+def _at_cpg() -> pl.Expr:
+    """Whether an allele is a transition in arginine's CG, the one CpG that needs no DNA to see."""
+    change = pl.format("{}{}", (pl.col("cds_pos") - 1) % 3, pl.col("hgvs_c").str.tail(3))
+    return (pl.col("aa_ref") == "R") & change.is_in(["0C>T", "1G>A"]) & (pl.col("aa_alt") != "K")
 
 
 def _genes_with_mane(data: Data, build: Build) -> pl.Series:

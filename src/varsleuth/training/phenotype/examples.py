@@ -18,6 +18,7 @@ CASES_A_GENE = 8
 _LINKS, _MOST_CAUSAL_LINKS, _RIVAL_GENES = 160, 16, 300
 #: A rival is drawn with a chance that falls with its place in a rough ranking, from this offset.
 _FIRST_PLACES = 10
+_FITTING_LINKS = 50
 _ROUGH_PRIOR = (0.3, -0.3, -0.2, 0.3)
 
 
@@ -33,7 +34,8 @@ class Solved:
 class Example:
     """A case against sampled links, each standing for `exp(offsets)`, and against sampled genes.
 
-    `indirect` has each kind's values for the causal gene, and then for its rivals.
+    `indirect` has each kind's values for the causal gene, and then for its rivals. A case is
+    `explained` if a disease of its gene is among those that fit best.
     """
 
     gene_id: int
@@ -42,6 +44,7 @@ class Example:
     causal: Indices
     offsets: Floats
     indirect: dict[str, Floats]
+    explained: bool
 
 
 def capped(cases: Iterable[Solved]) -> list[Solved]:
@@ -83,6 +86,7 @@ def _example(data: Data, case: Solved, gene: int) -> Example:
         explainer.gene_of_link[links] == gene,
         offsets,
         {kind: values[genes] for kind, values in related.features(terms, evidence).items()},
+        gene in explainer.gene_of_link[np.argsort(-rough)[:_FITTING_LINKS]],
     )
 
 

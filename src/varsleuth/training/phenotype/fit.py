@@ -23,6 +23,8 @@ FEWEST_GENES = 50
 BLIND_GUESS = 1e-4
 #: Weights are drawn towards where they start as if by this many cases.
 _RIDGE = 5.0
+#: Indirect evidence is for patients whom no known disease explains, so the others count this much.
+_EXPLAINED_WEIGHT = 0.1
 _STEPS = 40
 _BATCH = 64
 
@@ -124,21 +126,22 @@ def _fit_indirect(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
     }
     optional = [kind for kind in OPTIONAL_KINDS if kind in features]
     embedded = [kind for kind in features if kind not in optional]
+    counts = np.where([example.explained for example in examples], _EXPLAINED_WEIGHT, 1)
     return {
-        sources_key(added): _fit_first({kind: features[kind] for kind in [*embedded, *added]})
+        sources_key(added): _fit_first({k: features[k] for k in [*embedded, *added]}, counts)
         for count in range(len(optional) + 1)
         for added in combinations(optional, count)
     }
 
 
-def _fit_first(features: dict[str, Floats]) -> dict[str, float]:
-    """Return the weights of a softmax that picks the first gene of each row."""
+def _fit_first(features: dict[str, Floats], counts: Floats) -> dict[str, float]:
+    """Return the weights of a softmax that picks the first gene of rows that count unequally."""
     gaps = np.stack([values - values[:, :1] for values in features.values()])
 
     def objective(values: Floats) -> tuple[float, Floats]:
         scores = np.tensordot(values.astype(np.float32), gaps, 1)
-        gradient = np.tensordot(gaps, softmax(scores, axis=1)) + _RIDGE * values
-        loss = log_sum_exp(scores).sum(dtype=np.float64) + _RIDGE / 2 * values @ values
+        gradient = np.tensordot(gaps, softmax(scores, axis=1) * counts[:, None]) + _RIDGE * values
+        loss = counts @ log_sum_exp(scores)[:, 0] + _RIDGE / 2 * values @ values
         return float(loss) / len(scores), gradient / len(scores)
 
     fitted = minimize(objective, np.zeros(len(gaps)), jac=True, method="L-BFGS-B", tol=1e-5).x

@@ -7,6 +7,8 @@ import polars as pl
 from sklearn.linear_model import GammaRegressor
 
 from varsleuth.ranking.default.profiles import COLUMNS
+from varsleuth.reference.pack import Data
+from varsleuth.training.ranker.resemblance import recessive_resemblance
 
 _CLASSES = {"altering": 1 - pl.col("truncating"), "truncating": pl.col("truncating")}
 _RARE = 1e-3
@@ -20,7 +22,7 @@ _ARTEFACT_FLOOR = 0.01
 
 
 def fit_profiles(
-    genes: pl.DataFrame, population: pl.DataFrame, pathogenic: pl.DataFrame
+    genes: pl.DataFrame, population: pl.DataFrame, pathogenic: pl.DataFrame, data: Data
 ) -> pl.DataFrame:
     """Return `gene_id` and `COLUMNS` for `genes`, the table of `Genes` with a column `surveyed`.
 
@@ -44,7 +46,7 @@ def fit_profiles(
     table = genes.join(carried, on="gene_id", how="left").join(known, on="gene_id", how="left")
     table = table.with_columns(pl.col(*carried.columns[1:], *known.columns[1:]).fill_null(0))
     table = table.with_columns(_rare_load(table, name) for name in _CLASSES)
-    return table.with_columns(
+    table = table.with_columns(
         *(
             pl.col(f"{kind}_{name}") + unlisted * pl.col(f"rare_{name}")
             for name in _CLASSES
@@ -52,7 +54,9 @@ def fit_profiles(
         ),
         artefacts=1 + pl.col("artefacts") / _ARTEFACT_FLOOR,
         known_alleles=pl.col("count") + 1,
-    ).select("gene_id", pl.col(COLUMNS).log())
+    )
+    resemblance = recessive_resemblance(table, data).exp()
+    return table.with_columns(resemblance).select("gene_id", pl.col(COLUMNS).log())
 
 
 def _rare_load(table: pl.DataFrame, name: str) -> pl.Series:

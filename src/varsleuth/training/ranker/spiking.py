@@ -12,6 +12,8 @@ import polars as pl
 from varsleuth.api.assess import assess_alleles
 from varsleuth.api.prepare import screen_for
 from varsleuth.genome import Build, contig_code, trim_allele
+from varsleuth.inheritance.noise import Noise, describe_calls
+from varsleuth.inheritance.quality import call_quality
 from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.ranking.patient import Patient
 from varsleuth.reference.pack import Data
@@ -19,7 +21,7 @@ from varsleuth.reference.pack import Data
 _BASES = re.compile("[ACGTN]+")
 _FIRST_ID = 2**31
 _HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
-_BORROWED = ("qual", "filter", "passed", "quality")
+_BORROWED = ("qual", "filter", "passed")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Spiker:
         return {gene for i in self.allele_ids(spikes) for (gene,) in self._genes.get(i, ())}
 
     def spiked(self, background: Patient, spikes: Sequence[Spike]) -> Patient:
-        """Add the alleles, each with the call, quality and FILTER of a random coding record."""
+        """Add the alleles, each with the call, QUAL and FILTER of a random coding record."""
         donors = background.derived(_donors)
         wanted = dict(zip(self.allele_ids(spikes), spikes, strict=True))
         wanted.pop(None, None)
@@ -83,12 +85,24 @@ class Spiker:
         alleles = self.alleles.drop(_BORROWED, strict=False).join(
             calls.select("allele_id", *_BORROWED), on="allele_id"
         )
+        own = calls.select(background.genotypes.columns)
+        quality = background.derived(_noise).quality(_described(alleles, own, background))
         others = background.alleles.filter(~pl.col("key").is_in(alleles["key"].implode()))
         return replace(
             background,
-            alleles=pl.concat([others, alleles], how="diagonal_relaxed"),
-            genotypes=pl.concat([background.genotypes, calls.select(background.genotypes.columns)]),
+            alleles=pl.concat([others, alleles.with_columns(quality)], how="diagonal_relaxed"),
+            genotypes=pl.concat([background.genotypes, own]),
         )
+
+
+def _described(alleles: pl.DataFrame, genotypes: pl.DataFrame, person: Patient) -> pl.DataFrame:
+    sample = person.family.proband
+    fixed = call_quality(alleles, genotypes, sample)["quality"]
+    return describe_calls(alleles.with_columns(fixed), genotypes.filter(sample=sample))
+
+
+def _noise(background: Patient) -> Noise:
+    return Noise.learn(_described(background.alleles, background.genotypes, background))
 
 
 def _draw(pool: pl.DataFrame, spike: Spike) -> pl.DataFrame:
