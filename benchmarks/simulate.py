@@ -27,6 +27,8 @@ UNLISTED = {
     "unsurveyed": (90, 0.05),
     "frameshift": (10, 0.05),
     "inframe": (8, 0.05),
+    "long frameshift": (4, 0.3),
+    "long inframe": (12, 0.3),
     "synonymous": (250, 0.05),
     "splice_region": (100, 0.08),
     "intronic": (600, 0.2),
@@ -126,6 +128,8 @@ def _pools(main: pl.DataFrame, failed: pl.DataFrame, seen: pl.DataFrame) -> dict
         ),
         "frameshift": sites.with_columns(alt=pl.col("ref") + "T"),
         "inframe": sites.with_columns(alt=pl.col("ref") + "GCT"),
+        "long frameshift": sites.with_columns(alt=pl.col("ref") + "GCTGA" * 4),
+        "long inframe": sites.with_columns(alt=pl.col("ref") + "GCT" * 7),
         "synonymous": seen.filter(effect="synonymous"),
         "splice_region": seen.filter(effect="splice_region"),
         "intronic": exons.select(

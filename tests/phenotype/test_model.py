@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -8,6 +10,7 @@ import varsleuth
 from varsleuth.phenotype.indirect import Relatives
 from varsleuth.phenotype.matches import caveats, term_matches
 from varsleuth.phenotype.model import score_phenotype
+from varsleuth.phenotype.weights import shipped_weights
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.ontology import Ontology
 
@@ -67,8 +70,12 @@ def test_a_gene_whose_disease_has_no_phenotypes_is_neutral(toy):
 
 
 def test_mice_and_partners_speak_for_genes_with_no_disease(toy):
+    weights = replace(shipped_weights(), indirect={"mouse+string": {"mouse": 0.7, "string": 1.3}})
+
     def indirect(term):
-        genes = score_phenotype(toy, [term]).genes.filter(pl.col("disease").is_null())
+        genes = score_phenotype(toy, [term], weights=weights).genes.filter(
+            pl.col("disease").is_null()
+        )
         return dict(genes.select("gene_id", "indirect").iter_rows())
 
     eye, muscle = indirect("HP:0000202"), indirect("HP:0000401")

@@ -52,6 +52,24 @@ def test_a_non_coding_disease_gene_is_a_candidate(ranked):
     assert "RNU4-2" in ranked([call(p.RNU4_2)], "HP:0001249").genes["gene"]
 
 
+def test_a_long_non_coding_rna_is_an_unlikelier_cause_than_a_small_nuclear_one(ranked):
+    malat1, rnu5b_1 = ("11", 65500000, "A", "G"), ("15", 65304715, "G", "C")
+    variants = ranked([call(malat1), call(rnu5b_1)], "HP:0001249").variants
+    prior = dict(variants.select("gene", "evidence_prior").rows())
+    assert prior["MALAT1"] < prior["RNU5B-1"] - 3
+
+
+def test_absence_from_the_population_counts_for_more_at_a_cpg(ranked):
+    arg553 = ("7", 117587811, "C", "T")
+
+    def rarity(site, frequency):
+        variants = ranked([call(site, frequency=frequency)], p.CYSTIC_FIBROSIS).variants
+        return variants["evidence_rarity"].item()
+
+    assert rarity(arg553, 0) > rarity(p.CFTR_G551D, 0) + 1
+    assert rarity(arg553, 1e-4) == rarity(p.CFTR_G551D, 1e-4)
+
+
 def test_the_evidence_adds_up_to_the_score_and_the_probabilities_to_under_one(ranked):
     result = ranked(p.mixed(), p.DWARFISM)
     total = result.variants.select(pl.sum_horizontal("^evidence_.*$")).to_series()

@@ -54,7 +54,7 @@ def _unseen(allele: Callable[[str], pl.Expr]) -> pl.Expr:
 
 
 def _unlisted_indel(allele: Callable[[str], pl.Expr]) -> pl.Expr:
-    return allele("indel") & _unseen(allele)
+    return (allele("indel_length") > 0) & _unseen(allele)
 
 
 _DOMINANT, _HOM = _mode(Mode.DOMINANT), _mode(Mode.HOMOZYGOUS)
@@ -89,6 +89,8 @@ TERMS: dict[str, dict[str, Feature]] = {
         "doubted disease": Feature(pl.col("doubted"), -1.5, "fixed"),
         "new disease": Feature(_NEW, -3.0, "free"),
         "second disease": Feature(_NEW & pl.col("has_disease"), 0.0, "free"),
+        # One in 300 of such genes has a known disease, against one coding gene in four.
+        "new, seldom a disease gene": Feature(pl.col("seldom_causal"), -4.0, "fixed"),
         "second recessive disease": Feature(_NEW & ~_ONE & pl.col("has_recessive"), 0.0, "free"),
         "like a recessive gene": Feature((_KNOWN & ~_ONE) * pl.col("like_recessive"), 0.1),
         "new, like a recessive gene": Feature((_NEW & ~_ONE) * pl.col("like_recessive"), 0.1),
@@ -118,6 +120,11 @@ TERMS: dict[str, dict[str, Feature]] = {
         "silent": Feature((pl.col("coding") | _NEW) * _summed(lambda a: 1 - a("altering")), -1.0),
         "truncating": Feature(_total("truncating"), 0.0, "free"),
         "truncating, recessive": Feature(~_ONE * _total("truncating"), 0.0, "free"),
+        # A gene's second disease mostly works otherwise than by losing a copy.
+        "truncating, second disease": Feature(
+            (_NEW & _ONE & pl.col("has_disease")) * pl.col("truncating"), -0.3
+        ),
+        "truncating, escapes decay": Feature(_total("truncating") - _total("decays"), 0.0, "free"),
         "not on MANE": Feature(pl.col("coding") * _total("minor"), -0.5),
         "decay in gain of function": Feature(
             pl.col("gain_of_function") * _total("decays"), -2.0, "fixed"
@@ -143,6 +150,10 @@ TERMS: dict[str, dict[str, Feature]] = {
         ),
         "unlisted indel": Feature(~_BLIND * _summed(_unlisted_indel), -0.3, "free"),
         "unlisted indel, homozygous": Feature((~_BLIND & _HOM) * _summed(_unlisted_indel), -0.3),
+        # These are mostly repeats, which callers and databases spell in different ways.
+        "unlisted long indel": Feature(
+            _summed(lambda a: (a("indel_length") > 10) & _unseen(a)), -0.3
+        ),
         "no data, one": Feature(_BLIND & _ONE, -1.0, "free"),
         "no data, homozygous": Feature(_BLIND & _HOM, -2.0, "free"),
         "no data, carried": Feature((_BLIND & _CARRIED) * _total("uncovered"), -1.0, "free"),

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from varsleuth.phenotype.indirect import scored_genes
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.pack import Data
 
@@ -25,10 +26,16 @@ COLUMNS = (
 
 
 def gene_profiles(data: Data) -> pl.DataFrame:
-    """Return `COLUMNS` and constraint for every gene; one without an estimate takes the median."""
+    """Return `COLUMNS` and constraint for every gene; one without an estimate takes the median.
+
+    A gene is `seldom_causal` if it has no disease, and is neither coding nor a small nuclear RNA.
+    """
     with np.load(PATH) as stored:
         fitted = pl.DataFrame({name: stored[name] for name in ("gene_id", *COLUMNS)})
-    genes = data.view(Genes).table.select("gene_id", "coding", "loeuf", "missense_z")
+    seldom_causal = ~pl.col("gene_id").is_in(scored_genes(data))
+    genes = data.view(Genes).table.select(
+        "gene_id", "coding", "loeuf", "missense_z", seldom_causal=seldom_causal
+    )
     values = pl.col(COLUMNS).cast(pl.Float32)
     return genes.join(fitted, on="gene_id", how="left").with_columns(
         values.fill_null(values.median()),

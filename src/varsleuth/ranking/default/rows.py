@@ -90,12 +90,12 @@ def _allele_values(alleles: pl.DataFrame, with_mane: pl.Series) -> pl.DataFrame:
     known = ((listed > 0) & (stars > 0)).fill_null(False)
     frequency = pl.col("frequency").fill_null(UNSEEN).clip(UNSEEN)
     frequency = pl.when(known).then(frequency.clip(None, _KNOWN_FREQUENCY)).otherwise(frequency)
+    growth = pl.col("alt").str.len_bytes().cast(pl.Int32) - pl.col("ref").str.len_bytes()
     return alleles.select(
         "allele_id",
         "gene_id",
         "quality",
-        indel=(pl.col("kind") == "small")
-        & (pl.col("ref").str.len_bytes() != pl.col("alt").str.len_bytes()),
+        indel_length=(pl.col("kind") == "small") * growth.abs(),
         damage=pl.when(known).then(pl.col("effect").clip(_KNOWN_EFFECT)).otherwise("effect"),
         reported=pl.coalesce(listed, alike, 0.0),
         altering=pl.when(known).then(1.0).otherwise("p_altering"),

@@ -16,7 +16,7 @@ from varsleuth.ranking.default.features import FEATURES, Feature, feature_value
 from varsleuth.ranking.patient import DEFAULT_PRIOR
 
 #: How hard a weight is drawn back to where it started, against the summed log-likelihood.
-_SHRINKAGE = 1.0
+_SHRINKAGE = 3.0
 _OFFSET = math.log(DEFAULT_PRIOR / (1 - DEFAULT_PRIOR))
 #: The likelihood is kept above this, since some answers cannot be told from the evidence at all.
 _HOPELESS = 1e-4

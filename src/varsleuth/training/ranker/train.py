@@ -28,7 +28,7 @@ from varsleuth.training.ranker.fit import fit_weights
 from varsleuth.training.ranker.table import Sequenced, read_solved
 
 #: The weight, among spiked cases, of those whose gene has no known disease.
-NOVEL_SHARE = 0.3
+NOVEL_SHARE = 0.22
 START = {name: feature.start for name, feature in FEATURES.items()}
 
 
