@@ -53,10 +53,10 @@ def test_a_non_coding_disease_gene_is_a_candidate(ranked):
 
 
 def test_a_long_non_coding_rna_is_an_unlikelier_cause_than_a_small_nuclear_one(ranked):
-    malat1, rnu5b_1 = ("11", 65500000, "A", "G"), ("15", 65304715, "G", "C")
-    variants = ranked([call(malat1), call(rnu5b_1)], "HP:0001249").variants
+    neat1, rnu5b_1 = ("11", 65423000, "A", "G"), ("15", 65304715, "G", "C")
+    variants = ranked([call(neat1), call(rnu5b_1)], "HP:0001249").variants
     prior = dict(variants.select("gene", "evidence_prior").rows())
-    assert prior["MALAT1"] < prior["RNU5B-1"] - 3
+    assert prior["NEAT1"] < prior["RNU5B-1"] - 3
 
 
 def test_absence_from_the_population_counts_for_more_at_a_cpg(ranked):
