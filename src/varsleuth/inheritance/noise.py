@@ -33,7 +33,7 @@ _TRANSITION, _INDEL = 0, 5
 _KINDS = _INDEL + 1
 #: The fixed costs of reads and FILTER start at the first share, and keep at least the second.
 _FIXED_SHARE, _LEAST_SHARE = 0.7, 0.25
-_RIDGE, _STEPS = 4.0, 12
+_RIDGE, _STEPS, _SETTLED = 4.0, 12, 0.01
 #: No call is doubted more than this, since a mosaic looks much like noise.
 _WORST = -4.0
 
@@ -104,10 +104,13 @@ def _doubts(calls: pl.DataFrame, real: pl.DataFrame) -> Doubles:
     weakness = np.zeros((len(_MEASURES), len(calls)))
     for heterozygous in (True, False):
         alike = calls["heterozygous"].to_numpy() == heterozygous
+        peers = real.select(*_MEASURES).filter(real["heterozygous"] == heterozygous)
         for row, name in zip(weakness, _MEASURES, strict=True):
-            usual = real.filter(heterozygous=heterozygous)[name].drop_nulls().to_numpy()
-            under = np.sort(usual).searchsorted(calls[name].to_numpy()[alike], "right")
-            row[alike] = np.log(_TAIL / np.clip((under + 1) / (len(usual) + 1), _FARTHEST, _TAIL))
+            usual, values = np.sort(peers[name].drop_nulls().to_numpy()), calls[name].to_numpy()
+            tail = usual[: int(_TAIL * len(usual)) + 1]
+            weak = alike & (values < tail.max(initial=-np.inf))
+            share = (tail.searchsorted(values[weak], "right") + 1) / (len(usual) + 1)
+            row[weak] = np.log(_TAIL / share.clip(_FARTHEST, _TAIL))
     filters = calls["filter_cost"].to_numpy()
     reads = calls["quality"].to_numpy() - filters
     return np.vstack([-reads, -filters, weakness, _changes(calls) * weakness.mean(axis=0)])
@@ -131,4 +134,6 @@ def _fit(doubts: Doubles, changes: NDArray[np.bool_], suspect: NDArray[np.bool_]
         curve = (terms * (chance * (1 - chance))) @ terms.T + _RIDGE * np.eye(len(terms))
         step = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
         weights[free] = np.maximum(weights[free] - step / max(1, abs(step).max()), least[free])
+        if abs(step).max() < _SETTLED:
+            break
     return np.asarray(weights[: len(doubts)])
