@@ -13,10 +13,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from varsleuth.inheritance.likelihood import Floats
 from varsleuth.inheritance.quality import FAILED, FAILED_FILTER
 from varsleuth.inheritance.sites import ON_MT, SMALL
-
-Doubles = NDArray[np.float64]
 
 _SUSPECTS, _FEWEST_CALLS, _FEWEST_COMMON = 150, 2000, 1000
 _RARE, _COMMON = 1e-4, 0.01
@@ -60,10 +59,10 @@ def describe_calls(alleles: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
 
 @dataclass(frozen=True)
 class Noise:
-    """`real` has the calls taken to be real, and `weights` one for each column of `_doubts`."""
+    """`real` has the calls taken to be real, and `weights` one for each row of `_doubts`."""
 
     real: pl.DataFrame
-    weights: Doubles | None
+    weights: Floats | None
 
     @classmethod
     def learn(cls, calls: pl.DataFrame) -> Self:
@@ -99,8 +98,8 @@ def _changes(calls: pl.DataFrame) -> NDArray[np.bool_]:
     return np.asarray(np.arange(_KINDS)[:, None] == calls["change"].to_numpy())
 
 
-def _doubts(calls: pl.DataFrame, real: pl.DataFrame) -> Doubles:
-    """Return as rows: the two fixed costs, each weakness, and their sum for each kind of change."""
+def _doubts(calls: pl.DataFrame, real: pl.DataFrame) -> Floats:
+    """Return as rows: the two fixed costs, each weakness, and their mean by kind of change."""
     weakness = np.zeros((len(_MEASURES), len(calls)))
     for heterozygous in (True, False):
         alike = calls["heterozygous"].to_numpy() == heterozygous
@@ -116,7 +115,7 @@ def _doubts(calls: pl.DataFrame, real: pl.DataFrame) -> Doubles:
     return np.vstack([-reads, -filters, weakness, _changes(calls) * weakness.mean(axis=0)])
 
 
-def _fit(doubts: Doubles, changes: NDArray[np.bool_], suspect: NDArray[np.bool_]) -> Doubles:
+def _fit(doubts: Floats, changes: NDArray[np.bool_], suspect: NDArray[np.bool_]) -> Floats:
     """Return the doubts' weights, by Newton's method within their bounds.
 
     Each kind of change has its own intercept, which is dropped: damaging alleles, real or not, have

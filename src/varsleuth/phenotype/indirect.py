@@ -99,7 +99,7 @@ class IndirectEvidence:
     def __init__(self, data: Data) -> None:
         self._explainer = data.view(Explainer)
         constraint = data.require("families").table("constraint")
-        self.gene_ids = scored_genes(data)
+        self.gene_ids = data.view(scored_genes)
         self._expected = Expected(self.gene_ids, self._explainer.gene_ids)
         self.known = self.gene_ids.searchsorted(self._explainer.gene_ids)
         groups = gene_groups(data, self.gene_ids)

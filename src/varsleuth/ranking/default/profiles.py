@@ -32,7 +32,7 @@ def gene_profiles(data: Data) -> pl.DataFrame:
     """
     with np.load(PATH) as stored:
         fitted = pl.DataFrame({name: stored[name] for name in ("gene_id", *COLUMNS)})
-    seldom_causal = ~pl.col("gene_id").is_in(scored_genes(data))
+    seldom_causal = ~pl.col("gene_id").is_in(data.view(scored_genes))
     genes = data.view(Genes).table.select(
         "gene_id", "coding", "loeuf", "missense_z", seldom_causal=seldom_causal
     )

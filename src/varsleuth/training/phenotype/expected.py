@@ -35,7 +35,7 @@ _CONSTRAINT_REACH = 0.12
 
 def write_expected(data: Data, path: Path) -> None:
     """Fit on the diseases and every source of `data`, and store the directions."""
-    gene_ids, known_ids = scored_genes(data), data.view(Explainer).gene_ids
+    gene_ids, known_ids = data.view(scored_genes), data.view(Explainer).gene_ids
     profiles = _term_profiles(data)
     described = profiles.any(axis=1)
     observed = PCA(_DIMENSIONS, random_state=0).fit_transform(profiles[described])
