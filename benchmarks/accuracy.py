@@ -17,7 +17,7 @@ import polars as pl
 from calibration import calibration
 from cases import top
 from clinvar_pack import install_clinvar
-from simulate import Person, simulate
+from simulate import Person
 from trial import (
     TEST_SEED,
     TRAINING_PEOPLE,
@@ -189,7 +189,7 @@ def ship(trial: Trial) -> Iterator[str]:
         if (spikes := case.spikes.get("GRCh37")) and all(spike.is_spelled for spike in spikes)
     ]
     pl.DataFrame(rows).write_csv(table := trial.work / "solved.tsv", separator="\t")
-    people = simulate(trial.shared, trial.work / "people", TRAINING_PEOPLE, TRAINING_SEED)
+    people = trial.people(TRAINING_PEOPLE, TRAINING_SEED)
     write_weights(train_ranker(table, list(people), trial.packs["benchmark"], True), WEIGHTS)
     yield f"Fitted the shipped weights on {len(rows)} cases."
 

@@ -12,7 +12,7 @@ from backgrounds import real_backgrounds
 from cases import MISS, SolvedCase, load_cases, worst_place
 from lifting import to_grch37
 from phenotype_folds import out_of_fold
-from simulate import simulate
+from simulate import Person, simulate
 
 import varsleuth
 from varsleuth.inputs.case import Case
@@ -63,8 +63,11 @@ class Trial:
     def real_hosts(self, data: Data) -> Hosts:
         return Hosts(real_backgrounds(self.shared, data), self.cases)
 
+    def people(self, count: int, seed: int) -> dict[Path, Person]:
+        return simulate(self.shared, self.packs["benchmark"], self.work / "people", count, seed)
+
     def simulated_hosts(self, data: Data, people: int, seed: int) -> Hosts:
-        files = simulate(self.shared, self.work / "people", people, seed)
+        files = self.people(people, seed)
         return Hosts([load_patient(path, data, who.sex) for path, who in files.items()], self.cases)
 
     def examples(self, hosts: Hosts, cases: Sequence[Solved], weights: dict) -> pl.DataFrame:
