@@ -1,4 +1,4 @@
-"""Refit the gene profiles and expected phenotypes that the default model ships with.
+"""Refit the gene profiles, regions and expected phenotypes that the default model ships with.
 
     python benchmarks/fit_gene_profiles.py ../shared PACK
 
@@ -20,11 +20,13 @@ from varsleuth.annotate.consequence import annotate
 from varsleuth.genome import allele_keys, contig_codes, trim_alleles
 from varsleuth.pathogenicity.predict import predict
 from varsleuth.phenotype import expected
+from varsleuth.ranking.default import regions
 from varsleuth.ranking.default.profiles import PATH
 from varsleuth.reference.genes import Genes
 from varsleuth.reference.pack import Data
 from varsleuth.training.phenotype.expected import write_expected
 from varsleuth.training.ranker.profiles import fit_profiles, write_profiles
+from varsleuth.training.ranker.regions import write_regions
 
 #: The main table lacks X, Y and MT, and parts of 1 and 19.
 UNSURVEYED = (1, 19, 23, 24, 25)
@@ -79,6 +81,15 @@ def population(folder: Path, data: Data) -> pl.DataFrame:
     return pl.concat([main, altering(others, data).select(main.columns)], how="vertical_relaxed")
 
 
+def missense(folder: Path, data: Data) -> pl.DataFrame:
+    """Return the gene and residue of each missense allele of the main table."""
+    main = pl.read_parquet(folder / "gnomad211_exomes_protein_altering.parquet")
+    found = annotate(
+        keyed(main.filter(effect="missense")).with_row_index("allele_id"), data, "GRCh37"
+    )
+    return found.filter("main", consequence="missense_variant").unique(["allele_id", "gene_id"])
+
+
 def pathogenic(shared: Path, data: Data) -> pl.DataFrame:
     """Return ClinVar's and VKGL's pathogenic alleles of 2022, less any near a case's allele."""
     labels = shared / "data/variants/labels/capice_clinvar_vkgl_2022-01_grch37.parquet"
@@ -103,6 +114,7 @@ def main() -> None:
     )
     profiles = fit_profiles(genes, carried, pathogenic(shared, data), data)
     write_profiles(profiles, PATH)
+    write_regions(missense(shared / "data/population", data), data, regions.PATH)
     write_expected(data, expected.PATH)
     print(profiles.describe())
 

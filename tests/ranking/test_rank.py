@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import stat
 
 import polars as pl
@@ -12,6 +13,8 @@ from tests.builders import record, write_vcf
 from tests.ranking import patients as p
 from tests.ranking.patients import call
 from varsleuth import InputError
+from varsleuth.api import prepare
+from varsleuth.api.demo import write_demo_vcf
 from varsleuth.ranking.default import rows
 
 
@@ -68,6 +71,22 @@ def test_absence_from_the_population_counts_for_more_at_a_cpg(ranked):
 
     assert rarity(arg553, 0) > rarity(p.CFTR_G551D, 0) + 1
     assert rarity(arg553, 1e-4) == rarity(p.CFTR_G551D, 1e-4)
+
+
+def test_an_unlisted_allele_says_less_among_many_but_a_panel_is_not_judged(
+    tmp_path, data, monkeypatch
+):
+    write_demo_vcf(few := tmp_path / "few.vcf", data)
+    (many := tmp_path / "many.vcf").write_text(re.sub(r"AF=0\.0[.\d]+", "AF=0", few.read_text()))
+
+    def rarity(vcf):
+        variants = varsleuth.rank(vcf, p.DWARFISM, data=data).variants
+        return variants.filter(pos=p.FGFR3[1], gene="FGFR3")["evidence_rarity"].item()
+
+    panel = rarity(few)
+    assert rarity(many) == panel
+    monkeypatch.setattr(prepare, "_WHOLE_CALL_SET", 500)
+    assert rarity(many) < panel < rarity(few)
 
 
 def test_the_evidence_adds_up_to_the_score_and_the_probabilities_to_under_one(ranked):

@@ -21,6 +21,7 @@ from varsleuth.inheritance.homozygosity import find_runs, homozygous_share
 from varsleuth.inheritance.merge import read_family
 from varsleuth.inheritance.noise import with_noise
 from varsleuth.inheritance.quality import call_quality
+from varsleuth.inheritance.sites import SMALL
 from varsleuth.inputs.vcf.header import Header
 from varsleuth.inputs.vcf.reader import Vcf
 from varsleuth.inputs.vcf.schema import Calls, Screen
@@ -97,7 +98,7 @@ def prepare_calls(
     )
     alleles = with_noise(alleles, own)
     ledger = ledger.keeping(assessable, "repeat").keeping(alleles, "no_gene")
-    patient = Patient(alleles, genotypes, family, build, data, _knows_common_alleles(alleles))
+    patient = Patient(alleles, genotypes, family, build, data, *_survey(alleles))
     runs = find_runs(calls.alleles, genotypes, family.proband)
     facts = {
         "build": build,
@@ -113,12 +114,19 @@ def prepare_calls(
     return Prepared(patient, ledger, facts, tuple(notes), checks.as_dict())
 
 
-def _knows_common_alleles(alleles: pl.DataFrame) -> bool:
-    """Judge by the alleles themselves, since a source may be a fragment or a column left empty."""
+def _survey(alleles: pl.DataFrame) -> tuple[bool, float | None]:
+    """Return a patient's `has_frequencies` and `unlisted`.
+
+    The alleles themselves decide, since a source may be a fragment or a column left empty.
+    """
     coding = alleles.filter(pl.col("p_altering") > 0.5)["frequency"]
     if len(coding) < _WHOLE_CALL_SET:
-        return alleles["frequency"].is_not_null().any()
-    return coding.is_not_null().sum() >= _LEAST_FOUND * len(coding)
+        return alleles["frequency"].is_not_null().any(), None
+    if coding.is_not_null().sum() < _LEAST_FOUND * len(coding):
+        return False, None
+    suspect = (pl.col("frequency").fill_null(0) == 0) & (pl.col("effect") > 0) & SMALL
+    weight = pl.col("p_altering") * pl.col("quality").exp()
+    return True, alleles.select(weight.filter(suspect).sum()).item()
 
 
 def _caveats(patient: Patient, repeats: pl.DataFrame) -> list[str]:

@@ -19,7 +19,11 @@ from varsleuth.reference.ragged import Bools, Bytes, Ints
 KIND = "residues"
 LEVEL_STEP = 0.25
 #: The sizes of ESM-2 that a shard may come from, the weakest first, and their names on the hub.
-MODELS = {"8M": "facebook/esm2_t6_8M_UR50D", "650M": "facebook/esm2_t33_650M_UR50D"}
+MODELS = {
+    "8M": "facebook/esm2_t6_8M_UR50D",
+    "150M": "facebook/esm2_t30_150M_UR50D",
+    "650M": "facebook/esm2_t33_650M_UR50D",
+}
 #: The index of any letter but the twenty.
 OTHER = len(AMINO_ACIDS)
 

@@ -28,7 +28,8 @@ class Patient:
     """A patient's alleles, with all the evidence that does not depend on the phenotype.
 
     `alleles` has a row for each allele that the patient carries and each gene that it touches.
-    `has_frequencies` says that common alleles are recognised as such.
+    `has_frequencies` says that common alleles are recognised as such. `unlisted` counts the calls
+    that look real and damaging and that no source lists, if the file is a whole call set.
     """
 
     alleles: pl.DataFrame
@@ -37,6 +38,7 @@ class Patient:
     build: Build
     data: Data
     has_frequencies: bool
+    unlisted: float | None
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def candidates(self, alleles: pl.DataFrame) -> pl.DataFrame:

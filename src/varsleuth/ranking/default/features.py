@@ -69,6 +69,7 @@ _USUAL_DAMAGE = (-2, 3)
 _DAMAGE = pl.col("damage").clip(*_USUAL_DAMAGE)
 _INTOLERANT = (1 - pl.col("loeuf")).clip(0)
 _MISSENSE_Z = pl.col("missense_z").clip(0, 5) * (1 - pl.col("truncating"))
+_MISSENSE = pl.col("altering") - pl.col("truncating")
 _SURPLUS = (pl.col("suspects") - 2.0).clip(1).log()
 _RAREST = math.log10(UNSEEN)
 
@@ -105,6 +106,7 @@ TERMS: dict[str, dict[str, Feature]] = {
     },
     "allele": {
         "one": Feature(_ONE * _DAMAGE, 0.8),
+        "one, missense": Feature(_ONE * _MISSENSE * _DAMAGE, 0.2),
         "homozygous": Feature(_HOM * _DAMAGE, 0.8),
         "carried": Feature(_CARRIED * _summed(lambda a: a("damage").clip(*_USUAL_DAMAGE)), 0.6),
         "weaker of a pair": Feature(
@@ -148,6 +150,8 @@ TERMS: dict[str, dict[str, Feature]] = {
         "not covered, at a CpG": Feature(
             ~_BLIND * _summed(lambda a: a("mutable") & a("uncovered")), -0.1
         ),
+        # An unlisted allele says less in a patient who has many, by ancestry or by noise.
+        "among many unlisted": Feature(pl.col("unlisted_load") * _summed(_unseen), -1.0),
         "unlisted indel": Feature(~_BLIND * _summed(_unlisted_indel), -0.3, "free"),
         "unlisted indel, homozygous": Feature((~_BLIND & _HOM) * _summed(_unlisted_indel), -0.3),
         # These are mostly repeats, which callers and databases spell in different ways.
@@ -168,6 +172,8 @@ TERMS: dict[str, dict[str, Feature]] = {
         "not recessive": Feature(_STATED & (_HOM | _PAIR) & ~pl.col("recessive"), -2.0),
         "unstated": Feature(_KNOWN & pl.col("unstated"), -1.0),
         "second disease, dominant": Feature(_NEW & _DOMINANT & pl.col("has_disease"), 0.0, "free"),
+        # The carriers of its recessive disease are well.
+        "dominant, in a recessive gene": Feature(_NEW & _DOMINANT & pl.col("has_recessive"), -1.0),
         "new, dominant": Feature(_NEW & _DOMINANT, -1.0, "free"),
         "sex": Feature(pl.col("zygosity_fit"), 1.0, "fixed"),
     },
@@ -186,6 +192,7 @@ TERMS: dict[str, dict[str, Feature]] = {
         "no data, crowded gene": Feature(_BLIND * _SURPLUS, -0.3),
         "artefacts": Feature(pl.col("artefacts"), -0.1),
         "intolerant of missense": Feature(_ONE * _MISSENSE_Z, 0.1),
+        "tolerant region": Feature(_ONE * _MISSENSE * pl.col("tolerance"), -2.0),
     },
 }
 

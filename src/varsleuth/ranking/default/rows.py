@@ -3,11 +3,14 @@
 A candidate also has a row with no disease, which stands for one that is not yet known.
 """
 
+import math
+
 import polars as pl
 
 from varsleuth.genome import Build
 from varsleuth.inheritance.schema import Mode
 from varsleuth.ranking.default.profiles import gene_profiles
+from varsleuth.ranking.default.regions import Regions
 from varsleuth.ranking.patient import Patient, with_both_alleles
 from varsleuth.reference.diseases import Diseases
 from varsleuth.reference.pack import Data
@@ -29,6 +32,8 @@ _KNOWN_EFFECT, _KNOWN_FREQUENCY = 1.5, 3e-4
 UNSEEN = 1e-6
 _RARE, _POLYMORPHIC, _COMMON = 1e-3, 0.01, 0.05
 _MAY_ALTER, _SMALL_FILE = 0.05, 5000
+#: A usual exome's `Patient.unlisted`, and how many times more or fewer are told from it.
+_USUALLY_UNLISTED, _UNLISTED_RANGE = 50, 3
 _DOUBTED = ("refuted", "disputed", "none", "other", "susceptibility")
 
 
@@ -37,12 +42,13 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
 
     `link` is the row's place in `Diseases.links`, or null where it has no disease.
     """
-    values = _allele_values(patient.alleles, patient.data.view(_genes_with_mane, patient.build))
+    alleles = patient.alleles.with_columns(patient.data.view(Regions).tolerance(patient.alleles))
+    values = _allele_values(alleles, patient.data.view(_genes_with_mane, patient.build))
     links = patient.data.view(_links)
     has_disease = pl.col("gene_id").is_in(links["gene_id"].implode())
     has_recessive = pl.col("gene_id").is_in(links.filter("recessive")["gene_id"].implode())
     kept = values.select(~_hopeless(has_disease)).to_series()
-    alleles, values = patient.alleles.filter(kept), values.filter(kept)
+    alleles, values = alleles.filter(kept), values.filter(kept)
     too_frequent = (pl.col("log_frequency") + 3).clip(0)
     merit = pl.col("damage") + pl.col("reported") + pl.col("quality") - 3 * too_frequent
     suspect = (10 ** pl.col("log_frequency") < _RARE) & (pl.col("altering") > 0.5)
@@ -53,13 +59,22 @@ def candidate_rows(patient: Patient) -> pl.DataFrame:
         .join(patient.data.view(gene_profiles), on="gene_id", how="left")
         .join(values.group_by("gene_id").agg(suspects=suspect.sum()), on="gene_id", how="left")
         .with_columns(
-            blind=not patient.has_frequencies, has_disease=has_disease, has_recessive=has_recessive
+            blind=not patient.has_frequencies,
+            unlisted_load=_unlisted_load(patient.unlisted),
+            has_disease=has_disease,
+            has_recessive=has_recessive,
         )
         .with_row_index("candidate")
     )
     lone = pl.col("inheritance") == Mode.LONE
     known = candidates.join(links, on="gene_id").filter(~lone | pl.col("recessive"))
     return pl.concat([known, candidates.filter(~lone)], how="diagonal").sort("candidate", "link")
+
+
+def _unlisted_load(unlisted: float | None) -> float:
+    """Return the logarithm of how many times the usual number of unlisted alleles a patient has."""
+    times = 1 if unlisted is None else unlisted / _USUALLY_UNLISTED
+    return math.log(min(max(times, 1 / _UNLISTED_RANGE), _UNLISTED_RANGE))
 
 
 def _hopeless(has_disease: pl.Expr) -> pl.Expr:
@@ -100,6 +115,7 @@ def _allele_values(alleles: pl.DataFrame, with_mane: pl.Series) -> pl.DataFrame:
         reported=pl.coalesce(listed, alike, 0.0),
         altering=pl.when(known).then(1.0).otherwise("p_altering"),
         truncating="p_truncating",
+        tolerance=pl.when(known).then(pl.col("tolerance").clip(None, 0)).otherwise("tolerance"),
         mutable=_at_cpg(),
         scarcity=pl.coalesce("^scarcity$", 0.0),
         minor=~pl.col("mane") & pl.col("gene_id").is_in(with_mane.implode()) & ~known,
