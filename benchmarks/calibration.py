@@ -60,5 +60,7 @@ def calibration(trial: Trial) -> Iterator[str]:
             *(len(people.filter(called)) / len(people) for people in healthy.values()),
         ]
         yield f"| {threshold:.3f} | " + " | ".join(f"{share:.1%}" for share in shares) + " |"
-    for name, people in healthy.items():
-        yield f"Calibration error, {name} people: {calibration_error(solved, people):.3f}"
+    spiked = {"real": solved, "simulated": first_genes(trial.scored(hosts["simulated"], cases))}
+    for one, other in (("real", "real"), ("simulated", "simulated"), ("real", "simulated")):
+        error = calibration_error(spiked[one], healthy[other])
+        yield f"Calibration error, solved in {one} and unsolved {other} people: {error:.3f}"

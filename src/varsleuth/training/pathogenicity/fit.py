@@ -102,11 +102,11 @@ class _Trainer:
         )
         return evaluate(self.weights, model, design, folds)
 
-    def _fit_table(self, model: str, rows: pl.DataFrame, weaker: Floats) -> None:
-        """Fit the missense model for one size of ESM-2, and put its ratios into `weaker`.
+    def _fit_table(self, model: str, rows: pl.DataFrame, plain: Floats) -> None:
+        """Fit the missense model for one size of ESM-2.
 
-        Its proteins are not a fair sample. The weaker model's error on them measures by how much,
-        and that is taken off, so that having the better model is itself no evidence.
+        Its proteins are not a fair sample. The error there of `plain`, the ratios with no table,
+        measures by how much. That is taken off, so that a protein's model is itself no evidence.
         """
         usable, gene = self._features.usable_residues(rows), rows["gene"].to_numpy()
         covered, designs = [], []
@@ -121,9 +121,8 @@ class _Trainer:
         design, folds = _stack(designs), self._models.folds(rows[places])
         weights, labels = balanced(labels, gene_weights(rows))[places], labels[places]
         self.weights |= fit_additive(model, design, labels, weights, folds)
-        excess = lambda shift: weights @ (probability(weaker[places] + shift) - labels)  # noqa: E731
+        excess = lambda shift: weights @ (probability(plain[places] + shift) - labels)  # noqa: E731
         self.weights[f"{model}/{INTERCEPT}"] -= optimize.brentq(excess, -20, 20)
-        weaker[places] = evaluate(self.weights, model, design, folds)
 
     def fit_scales(self) -> None:
         """Calibrate each group's ratios, and place the built-in probability on other scales."""
