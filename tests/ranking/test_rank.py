@@ -89,6 +89,21 @@ def test_an_unlisted_allele_says_less_among_many_but_a_panel_is_not_judged(
     assert rarity(many) < panel < rarity(few)
 
 
+def test_lacking_both_copies_is_scarce_only_in_a_disease_gene(ranked):
+    def rarity(gene, chrom, start, end, genotype):
+        deletion = record(chrom, start, "N", "<DEL>", genotype, info=f"SVTYPE=DEL;END={end}")
+        return ranked([deletion], p.CYSTIC_FIBROSIS).variants.filter(gene=gene)["evidence_rarity"][
+            0
+        ]
+
+    ugt2b17, cftr = (
+        ("UGT2B17", "4", 68_530_000, 68_580_000),
+        ("CFTR", "7", 117_550_000, 117_600_000),
+    )
+    assert rarity(*cftr, "1/1") == pytest.approx(rarity(*ugt2b17, "1/1") + 3)
+    assert rarity(*ugt2b17, "0/1") > rarity(*ugt2b17, "1/1") + 3
+
+
 def test_the_evidence_adds_up_to_the_score_and_the_probabilities_to_under_one(ranked):
     result = ranked(p.mixed(), p.DWARFISM)
     total = result.variants.select(pl.sum_horizontal("^evidence_.*$")).to_series()

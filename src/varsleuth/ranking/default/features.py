@@ -141,7 +141,8 @@ TERMS: dict[str, dict[str, Feature]] = {
         **_rarity("one", _ONE, (-1.5, -1.5, -1.5, -1.5, -2.0)),
         **_rarity("homozygous", _HOM, (-1.0, -2.0, -3.0)),
         **_rarity("carried", _CARRIED, (-1.0, -2.0, -2.5)),
-        "structural": Feature(_total("scarcity"), 1.0, "fixed"),
+        # Everyone lacks both copies of some dispensable genes, so that is not scarce.
+        "structural": Feature((pl.col("has_disease") | ~_HOM) * _total("scarcity"), 1.0, "fixed"),
         "not covered": Feature(~_BLIND * _total("uncovered"), -0.3),
         # A CpG mutates so often that the databases have most of its harmless changes.
         "unseen at a CpG": Feature(
