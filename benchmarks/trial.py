@@ -27,7 +27,7 @@ from varsleuth.training.ranker.fit import fit_weights
 from varsleuth.training.ranker.spiking import Spike
 from varsleuth.training.ranker.train import START, balanced, load_patient, stacked
 
-TRAINING_PEOPLE, TRAINING_SEED, TEST_SEED = 20, 1, 2
+TRAINING_PEOPLE, TRAINING_SEED, TEST_SEED = 100, 1, 2
 TRAINING_CASES_A_GENE = 6
 
 
