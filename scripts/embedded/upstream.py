@@ -115,6 +115,11 @@ def proteins_of_record(cache: Path) -> pl.DataFrame:
     return both.unique("gene_id", keep="first", maintain_order=True).sort("gene_id")
 
 
+def records(cache: Path) -> dict[int, str]:
+    """The sequence of each gene's protein of record."""
+    return dict(proteins_of_record(cache).select("gene_id", "sequence").rows())
+
+
 def mitochondrial_genome(cache: Path) -> str:
     """The revised Cambridge Reference Sequence."""
     return "".join(MITOEDIT.read(cache, "mitoedit/resources/mito.txt").decode().split()).upper()

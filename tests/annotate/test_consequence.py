@@ -14,6 +14,7 @@ from varsleuth.annotate.resolve import resolve_change
 from varsleuth.annotate.terms import OUTCOMES
 from varsleuth.genome import allele_keys
 from varsleuth.reference.transcript_models import Block
+from varsleuth.reference.transcripts import Transcripts
 
 ONE_LETTER = {name: letter for letter, name in THREE_LETTERS.items()}
 #: Edits well inside one of the two first exons' coding parts.
@@ -263,3 +264,24 @@ def test_a_protein_that_shares_only_its_length_with_mane_is_aligned(data):
     rows = embedded(data, "GRCh38", (9, 135765706, "G", "A"))
     assert rows.select("gene", "hgvs_c", "ref_conflict").row(0) == ("KCNT1", "c.1283G>A", False)
     assert "p.Arg428Gln" in rows["hgvs_p"]
+
+
+@pytest.mark.parametrize(
+    ("build", "allele", "change"),
+    [
+        ("GRCh37", (9, 73213379, "C", "T"), "p.Val1002Met"),  # TRPM3
+        ("GRCh38", (9, 70598463, "C", "T"), "p.Val1002Met"),
+        ("GRCh38", (3, 124434476, "G", "A"), "p.Arg1000Gln"),  # KALRN
+        ("GRCh38", (12, 88166482, "A", "G"), "p.Asp317Gly"),  # TMTC3
+    ],
+)
+def test_residues_are_right_where_the_known_protein_is_another_isoform(data, build, allele, change):
+    rows = embedded(data, build, allele)
+    assert change in rows["hgvs_p"]
+    assert not rows["ref_conflict"].any()
+
+
+@pytest.mark.parametrize(("build", "broken"), [("GRCh37", {"ALG9", "SCARF2"}), ("GRCh38", set())])
+def test_errors_of_the_older_assembly_are_marked(data, build, broken):
+    marked = set(Transcripts(data, build).table.filter("first", "inexact")["gene"])
+    assert marked & {"ALG9", "SCARF2", "PLXNA3", "TRPM3"} == broken

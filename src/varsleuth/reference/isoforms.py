@@ -50,7 +50,7 @@ def share_blocks(models: Sequence[Model], lenders: Sequence[Model]) -> None:
         for codon, residue, length in lender.blocks:
             residues.update(zip(codons[codon:], range(residue, residue + length), strict=False))
     for model in models:
-        model.blocks = _runs(np.array([residues.get(key, 0) for key in _codon_keys(model)], int))
+        model.blocks = runs(np.array([residues.get(key, 0) for key in _codon_keys(model)], int))
 
 
 def _codon_keys(model: Model) -> list[int]:
@@ -60,7 +60,8 @@ def _codon_keys(model: Model) -> list[int]:
     return keys
 
 
-def _runs(residues: Ints) -> list[Block]:
+def runs(residues: Ints) -> list[Block]:
+    """Return the blocks of codons with these residues, of which 0 is none."""
     shift = np.where(residues > 0, residues - np.arange(len(residues)), -(2**31))
     edges = np.flatnonzero(np.diff(shift, prepend=2**31, append=2**31)).tolist()
     return [

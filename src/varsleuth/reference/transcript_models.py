@@ -158,6 +158,11 @@ def write_models(source: SourceWriter, models: Iterable[Model]) -> None:
         source.array("rna", np.concatenate(rna))
 
 
+def stored(models: Iterable[Model]) -> list[Model]:
+    """Return the transcripts that `write_models` keeps."""
+    return [model for group in by_locus(models) for model, _ in _useful(group)]
+
+
 def _integers(rows: Iterable[Iterable[int]], *names: str) -> pl.DataFrame:
     return pl.DataFrame(list(rows), dict.fromkeys(names, pl.Int32), orient="row")
 
