@@ -3,7 +3,7 @@
 Each row of ties.tsv gives a run of a transcript's codons (from 0) their residues (from 1), or none.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -26,12 +26,12 @@ def correct(builds: dict[Build, list[Model]]) -> None:
     changes = pl.read_csv(TIES, separator="\t").rows_by_key(_COLUMNS[:2])
     for build, models in builds.items():
         for model in (model for model in models if (build, model.name) in changes):
-            model.blocks = runs(_residues(model, [*model.blocks, *changes[build, model.name]]))
+            model.blocks = runs(_residues(model, changes[build, model.name]))
     twins = {model.name: model for model in builds["GRCh38"] if model.mane}
     for model in builds["GRCh37"]:
         twin = twins.get(model.name)
         if twin and twin.cds_length == model.cds_length and ("GRCh37", model.name) in changes:
-            here, there = _residues(model, model.blocks), _residues(twin, twin.blocks)
+            here, there = _residues(model), _residues(twin)
             if np.count_nonzero((here != there) & (there > 0)) > _BROKEN:
                 model.blocks, model.inexact = runs(here * (here == there)), True
 
@@ -53,7 +53,7 @@ def _corrections(
     known = sites(bases["contig"].to_numpy(), bases["pos"].to_numpy())
     codes, common = encode("".join(bases["ref"]).encode()), bases["common"].to_numpy()
     for model in (m for m in models if m.cds_length and m.gene_id in records):
-        coordinates = model.coordinates()[model.cds_start :][: 3 * model.protein_length]
+        coordinates = model.codon_coordinates()
         wanted = sites(np.array(model.contig), np.abs(coordinates))
         row = known.searchsorted(wanted).clip(max=len(known) - 1)
         cds = on_strand(np.where(known[row] == wanted, codes[row], np.uint8(N)), model.strand)
@@ -61,7 +61,7 @@ def _corrections(
         both = np.where(common[row], np.uint8(N), cds), cds
         telling, codons = (codon_numbers(*found.reshape(-1, 3).T) for found in both)
         exons = np.append(0, np.flatnonzero(np.diff(coordinates) > 1) + 2) // 3
-        protein, before = records[model.gene_id], _residues(model, model.blocks)
+        protein, before = records[model.gene_id], _residues(model)
         after = uncontradicted(codons, protein, retie(telling, exons, protein, before))
         for block in runs(np.where(after == before, 0, after)):
             yield model.name, *block
@@ -70,8 +70,9 @@ def _corrections(
             yield model.name, codon, 0, length
 
 
-def _residues(model: Model, blocks: list[Block]) -> np.ndarray:
+def _residues(model: Model, changes: Iterable[Block] = ()) -> np.ndarray:
+    """Return each codon's residue, or 0, with `changes` laid over the model's own blocks."""
     residues = np.zeros(model.protein_length, int)
-    for codon, residue, length in blocks:
+    for codon, residue, length in (*model.blocks, *changes):
         residues[codon : codon + length] = residue and np.arange(residue, residue + length)
     return residues

@@ -55,7 +55,7 @@ def share_blocks(models: Sequence[Model], lenders: Sequence[Model]) -> None:
 
 def _codon_keys(model: Model) -> list[int]:
     """One number for each codon but the stop, from the coordinates of its first and last base."""
-    bases = model.coordinates()[model.cds_start :][: 3 * model.protein_length]
+    bases = model.codon_coordinates()
     keys: list[int] = ((bases[::3] << 32) + bases[2::3]).tolist()
     return keys
 

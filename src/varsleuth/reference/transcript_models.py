@@ -81,6 +81,10 @@ class Model:
         """Return the coordinate of every base of the RNA."""
         return np.concatenate([np.arange(start, end + 1) for start, end in self.exons])
 
+    def codon_coordinates(self) -> Ints:
+        """Return the coordinate of every base of every codon but the stop."""
+        return self.coordinates()[self.cds_start :][: 3 * self.protein_length]
+
     def offset(self, coordinate: int) -> int:
         """Return the number of exonic bases before a coordinate."""
         return sum(max(0, min(end + 1, coordinate) - start) for start, end in self.exons)
